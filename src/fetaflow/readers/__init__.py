@@ -1,0 +1,6 @@
+"""Files, tables and graphs to events, and back."""
+
+from fetaflow.readers.reading import as_events, read
+from fetaflow.readers.settings import parse_duration, parse_time
+
+__all__ = ["as_events", "parse_duration", "parse_time", "read"]
