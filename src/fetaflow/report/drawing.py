@@ -1,0 +1,163 @@
+"""The figures' common style and layout.
+
+Panels are placed by arithmetic, in inches, because a layout engine draws every figure twice.
+"""
+
+import io
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
+
+from fetaflow.report.looks import INK, MUTED, RULE, Look
+
+WIDTH = 9.0
+ABOVE, BELOW, RIGHT = 0.32, 0.36, 0.25  # around a panel: its title, its ticks, its last tick's overhang
+TICKS = 0.62  # room for the numbers on a vertical axis
+LINE, LETTER = 0.2, 0.076  # the height of a line of text, and a generous width for a letter
+ROW = 0.26  # the height of a labelled row
+LONGEST_LABEL = 44
+
+STYLE: dict[str, Any] = {
+    "font.size": 9,
+    "text.color": INK,
+    "text.parse_math": False,  # a name may hold "$"
+    "svg.fonttype": "none",
+    "svg.hashsalt": "fetaflow",  # ids are random without it
+    "axes.titlesize": 9.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # a fixed place spares measuring the ticks
+    "axes.edgecolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.labelcolor": MUTED,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-5, 8),
+    "grid.color": RULE,
+    "grid.linewidth": 0.6,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.labelsize": 8.5,
+    "ytick.labelsize": 8.5,
+    "xtick.bottom": False,
+    "ytick.left": False,
+    "xtick.major.pad": 1.5,
+    "ytick.major.pad": 1.5,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 5.5,
+    "lines.markeredgewidth": 0,
+    "legend.frameon": False,
+}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Draw in the report's style, whatever the user's matplotlibrc says."""
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        # Text is saved as text, so the viewer's fonts supply any letter that matplotlib's lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def panels(
+    titles: Sequence[str],
+    columns: int,
+    height: float | Sequence[float],
+    *,
+    left: float = TICKS,
+    gap: float = TICKS,
+    xlabel: str = "",
+    legend: Sequence[tuple[str, Look]] = (),
+) -> tuple[Figure, list[Axes]]:
+    """A figure with a panel for each title. `height` is a panel's, or one for each row of panels."""
+    rows = math.ceil(len(titles) / columns)
+    heights = list(height) if isinstance(height, Sequence) else [height] * rows
+    figure = Figure()
+    top = _add_legend(figure, legend) if legend else 0.0
+    total = top + sum(heights) + rows * (ABOVE + BELOW) + (LINE if xlabel else 0)
+    figure.set_size_inches(WIDTH, total)
+    width = (WIDTH - left - RIGHT - gap * (columns - 1)) / columns
+    for index, title in enumerate(titles):
+        row, column = divmod(index, columns)
+        bottom = total - top - sum(heights[: row + 1]) - (row + 1) * ABOVE - row * BELOW
+        box = ((left + column * (width + gap)) / WIDTH, bottom / total, width / WIDTH, heights[row] / total)
+        axes = figure.add_axes(box)
+        axes.set_title(label(title))
+        _set_ticks(axes, across=max(3, int(width / 0.7)))
+        axes.xaxis.set_label_coords(0.5, -0.27 / heights[row])
+        axes.yaxis.set_label_coords(0, 0.5)
+        if index >= len(titles) - columns:
+            axes.set_xlabel(xlabel)
+    return figure, figure.axes
+
+
+def label_rows(axes: Axes, count: int, names: Sequence[str] = ()) -> None:
+    """Make a panel a list of `count` rows, with row 0 on top."""
+    axes.set_ylim(count - 0.4, -0.6)
+    axes.set_yticks([])
+    axes.spines["left"].set_visible(False)
+    for row, name in enumerate(names):
+        axes.text(-0.03, row, label(name), ha="right", va="center", transform=axes.get_yaxis_transform())
+
+
+def label_room(names: Sequence[str]) -> float:
+    """The margin that row labels need."""
+    return 0.35 + LETTER * max(len(label(name)) for name in names)
+
+
+def label(text: str, longest: int = LONGEST_LABEL) -> str:
+    r"""Text that fits a figure, and that XML can hold. Long names mostly differ at their ends.
+
+    >>> label("a\x00b"), label("0.5*degree + 0.5*random", 13)
+    ('a b', '0.5*de…random')
+    """
+    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    half = (longest - 1) // 2
+    return text if len(text) <= longest else f"{text[:half]}…{text[-half:]}"
+
+
+def line_style(look: Look) -> dict[str, Any]:
+    return {"color": look.colour, "marker": look.marker, "linestyle": look.dashes}
+
+
+def to_svg(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    return buffer.getvalue()
+
+
+class _GroupedDigits(ScalarFormatter):
+    """Matplotlib's choice of decimals, with commas in numbers too long to be years."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        text = super().__call__(x, pos)
+        return f"{int(text):,}" if text.isdigit() and max(self.axis.get_view_interval()) >= 3000 else text  # type: ignore[union-attr]
+
+
+def _set_ticks(axes: Axes, across: int) -> None:
+    for axis, most in ((axes.xaxis, across), (axes.yaxis, 4)):
+        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]))
+        axis.set_major_formatter(_GroupedDigits())
+
+
+def _add_legend(figure: Figure, entries: Sequence[tuple[str, Look]]) -> float:
+    """Put the legend across the top, and return its height."""
+    names = [label(name) for name, _ in entries]
+    columns = min(len(names), int((WIDTH - 0.3) / (0.65 + LETTER * max(map(len, names)))))
+    handles = [Line2D([], [], **line_style(look)) for _, look in entries]
+    legend = figure.legend(handles, [""] * len(names), loc="upper center", ncols=columns, handlelength=2.6)
+    # Named afterwards: some versions of matplotlib drop an entry that starts with an underscore.
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)
+    return 0.12 + LINE * math.ceil(len(names) / columns)

@@ -1,0 +1,58 @@
+"""What the sections on grown networks share: the compared statistics, and each model's replicates."""
+
+from itertools import cycle
+from typing import NamedTuple
+
+import pandas as pd
+
+from fetaflow.report.looks import DASHES, REAL, Look
+from fetaflow.report.study import Study
+
+# The six statistics that the FETA paper compares.
+COMPARED = {
+    "d1": "Share of degree 1",
+    "d2": "Share of degree 2",
+    "mean_square_degree": "Mean square degree",
+    "max_degree": "Largest degree",
+    "assortativity": "Assortativity",
+    "transitivity": "Transitivity",
+}
+
+
+class Run(NamedTuple):
+    """The replicates of one model under one outer model."""
+
+    model: str
+    outer: str  # blank where the study has only one
+    look: Look
+    rows: pd.DataFrame
+
+    @property
+    def name(self) -> str:
+        return f"{self.model} ({self.outer})" if self.outer else self.model
+
+
+def real_and_grown(study: Study, name: str) -> tuple[pd.DataFrame, list[Run]]:
+    """A table's rows for the real network, and its runs."""
+    table = study[name]
+    if table.empty:
+        return table, []
+    grown = table[table["model"] != REAL]
+    dashes = dict(zip(sorted(grown["outer"].unique(), reverse=True), cycle(DASHES), strict=False))
+    runs = [
+        Run(model, outer if len(dashes) > 1 else "", study.looks[model]._replace(dashes=dashes[outer]), rows)
+        for model, of_model in grown.groupby("model", sort=False)
+        for outer, rows in of_model.groupby("outer", sort=False)
+    ]
+    return table[table["model"] == REAL], runs
+
+
+def legend(study: Study, runs: list[Run]) -> list[tuple[str, Look]]:
+    return [("real network", study.looks[REAL]), *((run.name, run.look) for run in runs)]
+
+
+def mean_miss(real: pd.DataFrame, run: Run) -> float:
+    """The mean of |replicates' mean - real| / |real|, over the statistics whose real value allows it."""
+    truth = real[list(COMPARED)].astype(float).iloc[0]
+    misses = (run.rows[list(COMPARED)].astype(float).mean() - truth).abs() / truth.abs()
+    return misses[truth.abs() > 0].mean(skipna=False)

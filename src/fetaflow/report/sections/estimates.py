@@ -1,0 +1,87 @@
+"""The fitted numbers with their intervals, and the paper's GLM beside them."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from fetaflow.report.blocks import Block, Chart, Table
+from fetaflow.report.drawing import ROW, label, label_room, label_rows, panels, to_svg
+from fetaflow.report.looks import MUTED
+from fetaflow.report.study import Study
+from fetaflow.report.wording import code, number, span
+
+WORDS = {"Model", "Operation", "Term", "Parameter", "Note"}
+
+
+def blocks(study: Study) -> Iterator[Block]:
+    if len(parameters := study["parameters"]):
+        yield _chart(study, parameters)
+        yield _estimates(study, parameters)
+    if len(glm := study["glm"]):
+        yield _glm(study, glm)
+
+
+def _chart(study: Study, parameters: pd.DataFrame) -> Chart:
+    names = [f"{row.operation}: {label(row.term, 30)}" for row in parameters.itertuples()]
+    kinds = dict(list(parameters.assign(name=names).groupby("parameter", sort=False)))
+    figure, all_axes = panels(
+        list(kinds),
+        1,
+        [ROW * 0.85 * len(rows) + 0.1 for rows in kinds.values()],
+        left=label_room(names) + 0.15,
+        legend=[(model, study.looks[model]) for model in parameters["model"].unique()],
+    )
+    for axes, (kind, rows) in zip(all_axes, kinds.items(), strict=True):
+        for model, own in rows.reset_index().groupby("model", sort=False):
+            look = study.looks[model]
+            axes.hlines(own.index, own["lower"], own["upper"], color=look.colour, linewidth=1.8)
+            axes.plot(own["estimate"], own.index, look.marker, color=look.colour)
+        axes.axvline(0, color=MUTED, linewidth=0.7)
+        if kind == "weight":
+            axes.set_xlim(-0.02, 1.02)
+        label_rows(axes, len(rows), list(rows["name"]))
+    caption = (
+        "A weight is the share of choices that a term accounts for. A delta above 0 favours hubs more than "
+        "plain preferential attachment does, and one below 0 less. A marker may hide a narrow interval."
+    )
+    return Chart("estimates", "Estimates and their 95% intervals", caption, to_svg(figure))
+
+
+def _estimates(study: Study, parameters: pd.DataFrame) -> Table:
+    rows = [
+        {
+            "Model": study.chip(row.model),
+            "Operation": row.operation,
+            "Term": code(row.term),
+            "Parameter": row.parameter,
+            "Estimate": number(row.estimate),
+            "Std. error": number(row.std_error, 2),
+            "95% interval": span(row.lower, row.upper),
+            "Note": row.note,
+        }
+        for row in parameters.itertuples()
+    ]
+    caption = (
+        "Intervals assume that the model is right: they measure noise, not the error of a wrong formula."
+    )
+    return Table("Maximum-likelihood estimates", caption, rows, WORDS)
+
+
+def _glm(study: Study, glm: pd.DataFrame) -> Table:
+    rows = [
+        {
+            "Model": study.chip(row.model),
+            "Operation": row.operation,
+            "Term": code(row.term),
+            "Weight": number(row.estimate),
+            "Std. error": number(row.std_error, 2),
+            "p-value": "<0.001" if row.p_value < 0.001 else number(row.p_value, 2),
+            "Note": row.note,
+        }
+        for row in glm.itertuples()
+    ]
+    caption = (
+        "The FETA paper's regression leaves the weights free to be negative, which hints that such nodes "
+        "are avoided. A small p-value says that a weight is not zero."
+    )
+    return Table("The generalised linear model (GLM)", caption, rows, WORDS)

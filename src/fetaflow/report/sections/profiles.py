@@ -1,0 +1,38 @@
+"""How the deviance rises as a shape number, such as delta, leaves its best value."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fetaflow.report.blocks import Block, Chart
+from fetaflow.report.drawing import label, line_style, panels, to_svg
+from fetaflow.report.looks import MUTED
+from fetaflow.report.study import Study
+
+INTERVAL_RISE = 3.84  # the 95% point of chi-squared with one degree of freedom
+
+
+def blocks(study: Study) -> Iterator[Block]:
+    profiles = study["profiles"]
+    if len(profiles):
+        profiles = profiles[np.isfinite(profiles["deviance"])]
+    if profiles.empty:
+        return
+    sweeps = dict(list(profiles.groupby(["operation", "term", "parameter"], sort=False)))
+    figure, all_axes = panels(
+        [f"{operation}: {label(term, 16)}, {parameter}" for operation, term, parameter in sweeps],
+        3 if len(sweeps) in (3, 5, 6) or len(sweeps) > 8 else 2,
+        1.9,
+        legend=[(model, study.looks[model]) for model in profiles["model"].unique()],
+    )
+    for axes, sweep in zip(all_axes, sweeps.values(), strict=True):
+        for model, rows in sweep.sort_values("value").groupby("model", sort=False):
+            rise = (rows["deviance"] - rows["deviance"].min()).to_numpy()
+            axes.plot(rows["value"], rise, markevery=[rise.argmin()], **line_style(study.looks[model]))
+        axes.axhline(INTERVAL_RISE, color=MUTED, linewidth=0.8, linestyle="--")
+    caption = (
+        "The number is held at each value while the weights are fitted again. Each curve shows the deviance "
+        "above its own lowest point: the steeper its sides, the better the data pin the number down. "
+        f"Values under the dashed line, at {INTERVAL_RISE}, form a 95% interval."
+    )
+    yield Chart("profiles", "Rise in deviance away from the best value", caption, to_svg(figure))

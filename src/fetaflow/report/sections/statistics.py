@@ -1,0 +1,134 @@
+"""The real network's statistics against those of grown networks, at the end and along the growth."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+from matplotlib.axes import Axes
+
+from fetaflow.report.blocks import Block, Chart, Paragraph, Table
+from fetaflow.report.drawing import ROW, label_room, label_rows, line_style, panels, to_svg
+from fetaflow.report.grown import COMPARED, Run, legend, mean_miss, real_and_grown
+from fetaflow.report.looks import INK, MUTED, REAL
+from fetaflow.report.study import Study
+from fetaflow.report.wording import as_given, counted, fixed, number, percent, stacked
+
+
+def blocks(study: Study) -> Iterator[Block]:
+    real, runs = real_and_grown(study, "statistics")
+    if len(real):
+        yield Paragraph(_introduction(runs))
+        if runs:
+            yield _final_chart(real, runs)
+        yield _table(study, real, runs)
+    real, runs = real_and_grown(study, "trajectories")
+    if len(real):
+        yield _growth_chart(study, real, runs)
+
+
+def _introduction(runs: list[Run]) -> str:
+    if not runs:
+        return "No networks were grown, so only the real one is shown."
+    return (
+        "Each model grew networks of its own from the end of the warm-up. None was fitted to these "
+        "statistics, so they are a second test, and the likeliest model does not always pass it best."
+    )
+
+
+def _final_chart(real: pd.DataFrame, runs: list[Run]) -> Chart:
+    names = [run.name for run in runs]
+    left = label_room(names)
+    columns = 3 if left < 2.4 else 2
+    figure, all_axes = panels(list(COMPARED.values()), columns, ROW * len(runs) + 0.1, left=left, gap=0.4)
+    for index, (axes, statistic) in enumerate(zip(all_axes, COMPARED, strict=True)):
+        for row, run in enumerate(runs):
+            _draw_replicates(axes, row, run, run.rows[statistic].dropna().to_numpy(float))
+        if pd.notna(truth := real[statistic].iloc[0]):
+            axes.axvline(truth, color=INK, linewidth=1.4)
+        axes.margins(x=0.08)
+        label_rows(axes, len(runs), () if index % columns else names)
+        _note_if_undefined(axes)
+    caption = (
+        "The black line is the real network. Each short stroke is one grown network, and the marker is "
+        "their mean. A model that could have made the real network has strokes on both sides of the line."
+    )
+    return Chart("statistics", "Where the real network falls among the grown ones", caption, to_svg(figure))
+
+
+def _draw_replicates(axes: Axes, row: int, run: Run, values: np.ndarray) -> None:
+    if len(values):
+        # One broken line for all strokes keeps the file small with hundreds of replicates.
+        heights = np.tile([row - 0.3, row + 0.3, np.nan], len(values))
+        axes.plot(values.repeat(3), heights, color=run.look.colour, linewidth=0.9, alpha=0.6)
+        axes.plot(values.mean(), row, run.look.marker, color=run.look.colour, zorder=3)
+
+
+def _note_if_undefined(axes: Axes) -> None:
+    if not np.isfinite(axes.dataLim.bounds).all():
+        axes.text(0.5, 0.5, "undefined", color=MUTED, ha="center", va="center", transform=axes.transAxes)
+        axes.set(xticks=[], yticks=[])
+
+
+def _table(study: Study, real: pd.DataFrame, runs: list[Run]) -> Table:
+    published = study.published()
+
+    def row(run: Run, remark: str, miss: str) -> dict[str, str]:
+        cells = {
+            title: _cell(run, statistic, real[statistic].iloc[0], published.get((run.model, "", statistic)))
+            for statistic, title in COMPARED.items()
+        }
+        return {"Network": stacked(study.chip(run.model), run.outer, remark), "Mean miss": miss, **cells}
+
+    rows = [row(Run(REAL, "", study.looks[REAL], real), "", "")]
+    for run in runs:
+        miss = Markup("<strong>{}</strong>").format(percent(mean_miss(real, run)))
+        rows.append(row(run, counted(len(run.rows), "replicate"), miss))
+    caption = (
+        "Assortativity is the correlation of degrees across links; "
+        "transitivity is the share of two-link paths that close into a triangle."
+    )
+    if runs:
+        caption = (
+            "Mean ± standard deviation over the replicates, marked where the real value lies within their "
+            "range. The mean miss is the distance from a mean to the real value, as a share of the latter, "
+            f"averaged over the statistics whose real value is defined and not 0. {caption}"
+        )
+    return Table("Statistics of the final network", caption, rows, words={"Network"})
+
+
+def _cell(run: Run, statistic: str, truth: float, printed: float | None) -> str:
+    values = run.rows[statistic].astype(float).dropna()
+    write = fixed if statistic == "max_degree" else number
+    mean, spread = write(values.mean()), values.std()
+    if len(values) > 1 and values.min() <= truth <= values.max():
+        mean = Markup("<mark>{}</mark>").format(mean)
+    return stacked(
+        mean,
+        "" if math.isnan(spread) else f"± {number(spread, 2)}",
+        "" if printed is None else f"paper {as_given(printed)}",
+    )
+
+
+def _growth_chart(study: Study, real: pd.DataFrame, runs: list[Run]) -> Chart:
+    figure, all_axes = panels(
+        list(COMPARED.values()), 3, 1.65, xlabel="share of the growth", gap=0.75, legend=legend(study, runs)
+    )
+    for run in runs:
+        steps = run.rows[list(COMPARED)].astype(float).groupby(run.rows["step"])
+        mean, lowest, highest = steps.mean(), steps.min(), steps.max()
+        share = mean.index.to_numpy() / max(mean.index.max(), 1)
+        for axes, statistic in zip(all_axes, COMPARED, strict=True):
+            band = lowest[statistic].to_numpy(), highest[statistic].to_numpy()
+            axes.fill_between(share, *band, color=run.look.colour, alpha=0.15, linewidth=0)
+            axes.plot(share, mean[statistic].to_numpy(), markevery=[-1], **line_style(run.look))
+    share = real["step"].to_numpy() / max(real["step"].max(), 1)
+    for axes, statistic in zip(all_axes, COMPARED, strict=True):
+        axes.plot(share, real[statistic].to_numpy(float), color=INK, linewidth=2.1)
+        axes.set_xticks([0, 0.5, 1], ["warm-up", "50%", "end"])
+        _note_if_undefined(axes)
+    caption = "From the end of the warm-up to the final network."
+    if runs:
+        caption += " A coloured line is the mean of a model's replicates, and its band their whole range."
+    return Chart("trajectories", "The same statistics along the growth", caption, to_svg(figure))

@@ -1,0 +1,90 @@
+"""Split the tables into studies: one for each dataset and combination of swept settings."""
+
+import re
+import unicodedata
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from fetaflow.report.looks import Look, assign_looks
+
+# A blank in these columns means the same whether it arrives as "" or as a missing value.
+TEXT_COLUMNS = ("model", "operation", "formula", "term", "parameter", "note", "outer", "how", "ties")
+LONGEST_SLUG = 80
+
+
+@dataclass(frozen=True)
+class Study:
+    dataset: str
+    settings: dict[str, str]
+    slug: str  # safe as a file name and as an anchor, and no other study's
+    tables: dict[str, pd.DataFrame]
+    looks: dict[str, Look]
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        """This study's rows of a table; an empty frame if it has none."""
+        return self.tables.get(name, pd.DataFrame())
+
+    @property
+    def counts(self) -> pd.Series:
+        """Its row of the `datasets` table."""
+        return self["datasets"].iloc[0]
+
+    def chip(self, model: str) -> Markup:
+        """A model's name, after a dot of its colour."""
+        return Markup('<span class="model" style="--colour: {}">{}</span>').format(
+            self.looks[model].colour, model
+        )
+
+    def published(self) -> dict[tuple[str, str, str], float]:
+        """A paper's printed values, by model, operation and measure."""
+        return {(row.model, row.operation, row.measure): row.value for row in self["published"].itertuples()}
+
+
+def split_studies(tables: Mapping[str, pd.DataFrame], swept: Sequence[str]) -> list[Study]:
+    """The studies, in the order of the `datasets` table."""
+    filled = {name: _with_text(table) for name, table in tables.items() if len(table)}
+    looks = assign_looks(
+        model
+        for name in ["scores", *sorted(filled)]
+        for model in filled[name].get("model", pd.Series()).unique()
+    )
+    parts = {name: _by_study(table, ["dataset", *swept]) for name, table in filled.items()}
+    studies: dict[str, Study] = {}
+    for key in parts["datasets"]:
+        dataset, *values = key
+        slug = _free_slug(" ".join(key), studies)
+        own = {name: rows[key] for name, rows in parts.items() if key in rows}
+        studies[slug] = Study(dataset, dict(zip(swept, values, strict=True)), slug, own, looks)
+    return list(studies.values())
+
+
+def _with_text(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(
+        **{name: table[name].astype("str").fillna("") for name in TEXT_COLUMNS if name in table}
+    )
+
+
+def _by_study(table: pd.DataFrame, keys: list[str]) -> dict[tuple[str, ...], pd.DataFrame]:
+    groups = table.reset_index(drop=True).groupby(keys, sort=False, dropna=False)
+    return {tuple(map(_setting, key)): rows for key, rows in groups}
+
+
+def _setting(value: Any) -> str:
+    """A key as text. pandas turns 1000 into 1000.0 in a table where the column also has a blank."""
+    if pd.isna(value):
+        return "null"
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _free_slug(name: str, taken: Container[str]) -> str:
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    stem = slug = "-".join(re.findall("[a-z0-9]+", plain))[:LONGEST_SLUG] or "dataset"
+    copies = 1
+    while slug in taken:
+        copies += 1
+        slug = f"{stem}-{copies}"
+    return slug
