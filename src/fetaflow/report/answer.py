@@ -56,10 +56,10 @@ def _verdict(study: Study, ranked: pd.DataFrame) -> str:
     over_random = _gain(ranked, RANDOM, "random choice")
     if best == DEGREE:
         return Markup(
-            "<strong>No model beats {}</strong> ({}) by AIC: it makes each observed choice {}."
+            "<strong>No model beats {}</strong> ({}) by AIC: on average it makes an observed choice {}."
         ).format(ATTACHMENT, study.chip(best), over_random)
     return Markup(
-        "The best of {} by AIC is <strong>{}</strong>: it makes each observed choice {}, and {}."
+        "The best of {} by AIC is <strong>{}</strong>: on average it makes an observed choice {}, and {}."
     ).format(counted(len(ranked), "model"), study.chip(best), over_random, _gain(ranked, DEGREE, ATTACHMENT))
 
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 MISSING = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
-TIMES = "\N{MULTIPLICATION SIGN}"
+SPACE = "\N{NO-BREAK SPACE}"  # SVG drops a plain space at either end of a label
 
 
 def _for_any_number(write: Callable[..., str]) -> Callable[..., str]:

@@ -48,9 +48,9 @@ def blocks(study: Study) -> Iterator[Block]:
 def binned(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The middles of logarithmic bins of degree, and the mean share for a degree in each.
 
-    >>> middles, means = binned(np.array([0, 0.4, 0.2, 0.1, 0.1, 0.1, 0.1]))
-    >>> middles.round(2).tolist(), means.tolist()
-    ([1.0, 2.0, 3.0, 4.0, 5.48], [0.4, 0.2, 0.1, 0.1, 0.1])
+    >>> middles, means = binned(np.array([0, 0.4, 0.2, 0.2, 0.1, 0.0, 0.1]))
+    >>> middles.round(2).tolist(), means.round(2).tolist()
+    ([1.0, 2.0, 3.46, 5.48], [0.4, 0.2, 0.15, 0.05])
     """
     count = int(np.log10(len(shares)) * BINS_A_DECADE) + 2
     edges = np.unique(np.round(10 ** (np.arange(count) / BINS_A_DECADE)).astype(int))

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from fetaflow.report.blocks import Block, Chart
 from fetaflow.report.drawing import panels, to_svg
-from fetaflow.report.looks import INK, MUTED, Look
+from fetaflow.report.looks import INK, MUTED
 from fetaflow.report.study import Study
-from fetaflow.report.wording import counted
+from fetaflow.report.wording import SPACE, counted
 
-WARMUP, SCORED = Look("#a9b0b9"), Look(INK)
+WARMUP_COLOUR = "#a9b0b9"
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -21,44 +22,45 @@ def blocks(study: Study) -> Iterator[Block]:
         return
     clock, xlabel = _clock(curve)
     warm = int(curve["warmup"].sum())
-    last = max(warm - 1, 0)
     figure, both = panels(["Nodes", "Links"], 2, 2.1, left=0.8, gap=0.85, xlabel=xlabel)
     for axes, column in zip(both, ["nodes", "links"], strict=True):
         size = curve[column].to_numpy(float)
-        axes.plot(clock[last:], size[last:], color=SCORED.colour, linewidth=1.8)
+        scored = slice(max(warm - 1, 0), None)
+        axes.plot(clock[scored], size[scored], color=INK, linewidth=1.8)
         if warm:
-            axes.axvspan(clock[0], clock[last], color=WARMUP.colour, alpha=0.25, linewidth=0)
-            axes.plot(clock[:warm], size[:warm], color=WARMUP.colour, linewidth=1.8)
-            axes.plot(clock[last], size[last], "o", color=INK, clip_on=False)
-            axes.axvline(clock[last], color=MUTED, linewidth=0.8, linestyle="--")
-            axes.text(
-                clock[last],
-                0.98,
-                " warm-up ends ",
-                color=MUTED,
-                va="top",
-                ha="left" if clock[last] - clock[0] < clock[-1] - clock[last] else "right",
-                transform=axes.get_xaxis_transform(),
-            )
-        axes.set_ylim(0, max(size.max(), 1) * 1.1)
+            _mark_warmup(axes, clock, size[:warm])
+        axes.set_ylim(0, max(size.max(), 1) * 1.15)
         if xlabel == "date":
-            locator = AutoDateLocator(minticks=3, maxticks=7)
+            locator = AutoDateLocator(minticks=2, maxticks=7)
             axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
-    caption = (
-        f"The warm-up ({counted(study.counts['warmup_links'], 'link')}, in grey) is taken as given; "
-        "only what follows it is scored. A jump at the start is often the data catching up with a network "
-        "that was already there, and belongs in the warm-up."
-    )
+    caption = "There is no warm-up: scoring starts from an empty network."
+    if warm:
+        caption = (
+            f"The warm-up ({counted(study.counts['warmup_links'], 'link')}, up to the dashed line) is taken "
+            "as given; only what follows it is scored. A jump at the start is often the data catching up "
+            "with a network that was already there, and belongs in the warm-up."
+        )
     yield Chart("growth", "How the network grew", caption, to_svg(figure))
+
+
+def _mark_warmup(axes: Axes, clock: np.ndarray, size: np.ndarray) -> None:
+    end = clock[len(size) - 1]
+    axes.axvspan(clock[0], end, color=WARMUP_COLOUR, alpha=0.25, linewidth=0)
+    axes.plot(clock[: len(size)], size, color=WARMUP_COLOUR, linewidth=1.8)
+    axes.axvline(end, color=MUTED, linewidth=0.8, linestyle="--")
+    axes.plot(end, size[-1], "o", color=INK, clip_on=False, zorder=3)
+    side = "left" if end - clock[0] < clock[-1] - end else "right"
+    text = f"{SPACE}warm-up ends{SPACE}"
+    axes.text(end, 0.98, text, color=MUTED, ha=side, va="top", transform=axes.get_xaxis_transform())
 
 
 def _clock(curve: pd.DataFrame) -> tuple[np.ndarray, str]:
     """The horizontal axis and its name: time where it passes, else the count of changes."""
-    times = curve["time"]
-    if times.isna().any() or times.nunique() < 2:
-        return curve["change"].to_numpy(float), "changes so far"
+    times = curve["time"].astype("str")
     # One table holds every dataset's times, so numbers may come as text.
-    numbers = pd.to_numeric(times.astype("str"), errors="coerce")
-    if numbers.notna().all():
-        return numbers.to_numpy(float), "time, in the file's unit"
-    return pd.to_datetime(times, format="ISO8601").to_numpy(), "date"
+    clock, name = pd.to_numeric(times, errors="coerce"), "time, in the file's unit"
+    if clock.isna().all():
+        clock, name = pd.to_datetime(times, format="ISO8601"), "date"
+    if clock.isna().any() or clock.nunique() < 2:
+        clock, name = curve["change"], "changes so far"
+    return clock.to_numpy(None if name == "date" else float), name

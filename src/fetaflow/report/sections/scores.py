@@ -10,7 +10,7 @@ from fetaflow.report.blocks import Block, Chart, Paragraph, Table
 from fetaflow.report.drawing import ROW, label_room, label_rows, panels, to_svg
 from fetaflow.report.looks import DEGREE, INK
 from fetaflow.report.study import Study
-from fetaflow.report.wording import MISSING, as_given, code, fixed, number, stacked
+from fetaflow.report.wording import MISSING, SPACE, as_given, code, fixed, number, stacked
 
 C0 = Markup(
     "Each model gives a probability to every node that could have been chosen. <strong>c0</strong> says how "
@@ -67,7 +67,7 @@ def _chart(study: Study, scored: pd.DataFrame, models: list[str]) -> Chart:
         axes.barh(range(len(models)), values, 0.62, color=[study.looks[model].colour for model in models])
         axes.axvline(1, color=INK, linewidth=0.7, linestyle="--")
         for row, (value, shown) in enumerate(zip(values, c0[operation], strict=True)):
-            axes.text(max(value, 1), row, f" {number(shown)}", va="center", size=8.5)
+            axes.text(max(value, 1), row, SPACE + number(shown), va="center", size=8.5)
         axes.set(xlim=(0, max(values.max(), 1) * 1.3), xticks=[0, 1] if values.max() < 6 else [1])
         axes.grid(False)
         label_rows(axes, len(models), models if axes is all_axes[0] else ())

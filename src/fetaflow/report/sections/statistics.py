@@ -52,7 +52,8 @@ def _final_chart(real: pd.DataFrame, runs: list[Run]) -> Chart:
         _note_if_undefined(axes)
     caption = (
         "The black line is the real network. Each short stroke is one grown network, and the marker is "
-        "their mean. A model that could have made the real network has strokes on both sides of the line."
+        "their mean. A model that could have made the real network tends to have strokes on both sides "
+        "of the line."
     )
     return Chart("statistics", "Where the real network falls among the grown ones", caption, to_svg(figure))
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 import pandas as pd
+from markupsafe import Markup
 
+from fetaflow.report.answer import ranking
 from fetaflow.report.blocks import Block, Paragraph, Table
 from fetaflow.report.study import Study
 from fetaflow.report.wording import MISSING, code, counted, fixed, number, percent, span
@@ -25,58 +27,73 @@ def blocks(study: Study) -> Iterator[Block]:
     if orders.empty:
         yield Paragraph(f"{text} No other order was tried.")
         return
-    is_score = (orders["term"] == "") & (orders["parameter"] == "c0")
-    scores = orders[is_score & (orders["operation"] == "overall")]
-    yield Paragraph(f"{text} {_stability(scores)}")
-    yield _scores(study, scores)
-    if not is_score.all() and len(study["parameters"]):
-        yield _estimates(study, orders[~is_score])
+    scores = orders.query("term == '' and operation == 'overall'")
+    ranked = ranking(study).reset_index()
+    moves = _moves(scores, ranked.rename(columns={"c0": "reported"}), ["model"])
+    moves["move"] = (moves["most"] / moves["least"] - 1).where(moves["least"] > 0)
+    yield Paragraph(Markup("{} {}").format(text, _stability(study, scores, moves)))
+    yield _scores(study, moves)
+    if len(parameters := study["parameters"]):
+        moves = _moves(orders, parameters.rename(columns={"estimate": "reported"}), ESTIMATE)
+        if len(moves):
+            yield _estimates(study, moves)
 
 
-def _stability(scores: pd.DataFrame) -> str:
-    by_model = scores.groupby("model")["value"]
-    largest = (by_model.max() / by_model.min() - 1).max()
-    return (
-        f"Over {counted(scores['tie_seed'].nunique(), 'shuffled order')}, each fitted afresh, "
-        f"the largest move in a model's overall c0 is {percent(largest)}."
+def _moves(orders: pd.DataFrame, results: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Each result with its range over the shuffles (lowest, highest), and with itself too (least, most)."""
+    ranges = orders.groupby(keys)["value"].agg(lowest="min", highest="max").reset_index()
+    moves = results.merge(ranges, on=keys)
+    values = moves[["reported", "lowest", "highest"]]
+    return moves.assign(least=values.min(axis=1), most=values.max(axis=1))
+
+
+def _stability(study: Study, scores: pd.DataFrame, moves: pd.DataFrame) -> str:
+    c0 = scores.pivot(index="tie_seed", columns="model", values="value")
+    leader = moves.sort_values("reported", ascending=False, kind="stable")["model"].iloc[0]
+    leads = c0[leader] >= c0.max(axis=1) * (1 - 1e-6)  # nested models tie, to the fit's precision
+    return Markup(
+        "Over {}, each fitted afresh, the largest move in a model's score (c0, its gain per choice over "
+        "random) is <strong>{}</strong>, and {} keeps the highest c0 in {} of them."
+    ).format(
+        counted(len(c0), "shuffled order"),
+        percent(moves["move"].max()),
+        study.chip(leader),
+        "all" if leads.all() else leads.sum(),
     )
 
 
-def _scores(study: Study, scores: pd.DataFrame) -> Table:
-    reported = study["scores"].query("operation == 'overall'").set_index("model")["c0"]
+def _scores(study: Study, moves: pd.DataFrame) -> Table:
     rows = [
         {
-            "Model": study.chip(model),
-            "Reported c0": number(reported.get(model), 5),
-            "Over the shuffles": span(values.min(), values.max(), 5),
-            "Move": percent(values.max() / values.min() - 1) if values.min() > 0 else MISSING,
+            "Model": study.chip(row.model),
+            "Reported c0": number(row.reported, 5),
+            "Over the shuffles": span(row.lowest, row.highest, 5),
+            "Move": percent(row.move),
         }
-        for model, values in scores.groupby("model", sort=False)["value"]
+        for row in moves.itertuples()
     ]
-    caption = "A gap between two models that is smaller than their moves may be an accident of the order."
+    caption = "A move is from the lowest value to the highest, the reported one included."
     return Table("Scores over tie orders", caption, rows, words={"Model"})
 
 
-def _estimates(study: Study, estimates: pd.DataFrame) -> Table:
-    ranges = estimates.groupby(ESTIMATE, sort=False)["value"].agg(lowest="min", highest="max").reset_index()
+def _estimates(study: Study, moves: pd.DataFrame) -> Table:
     rows = [
         {
             "Model": study.chip(row.model),
             "Operation": row.operation,
             "Term": code(row.term),
             "Parameter": row.parameter,
-            "Reported": number(row.estimate),
+            "Reported": number(row.reported),
             "Over the shuffles": span(row.lowest, row.highest),
             "Move, in std. errors": (
-                fixed((row.highest - row.lowest) / row.std_error, 1) if row.std_error > 0 else MISSING
+                fixed((row.most - row.least) / row.std_error, 1) if row.std_error > 0 else MISSING
             ),
         }
-        for row in ranges.merge(study["parameters"], on=ESTIMATE, how="left").itertuples()
+        for row in moves.itertuples()
     ]
     caption = (
         "Standard errors take the order as known. "
-        "Where an estimate moves by more than one or two of them, its interval is too narrow."
+        "Where an estimate moves by more than about two of them, its interval is too narrow."
     )
-    return Table(
-        "Estimates over tie orders", caption, rows, words={"Model", "Operation", "Term", "Parameter"}
-    )
+    words = {"Model", "Operation", "Term", "Parameter"}
+    return Table("Estimates over tie orders", caption, rows, words)

@@ -1,0 +1,15 @@
+import pytest
+from report.made_up import PROVENANCE, Page
+
+from fetaflow.report import write_report
+
+
+@pytest.fixture
+def render(tmp_path):
+    """Write a report of these tables into tmp_path, and read the page back."""
+
+    def rendered(tables, **provenance):
+        write_report(tables, PROVENANCE | provenance, tmp_path)
+        return Page((tmp_path / "report.html").read_text(encoding="utf-8"))
+
+    return rendered
