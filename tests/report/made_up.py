@@ -150,7 +150,10 @@ class Page(HTMLParser):
         elif tag == "tr" and self._headings is None:
             self._headings = self._row
         elif tag == "tr":
-            self.tables.setdefault(self._title, []).append(dict(zip(self._headings, self._row, strict=True)))
+            rows = self.tables.setdefault(self._title, [])
+            if len(self._row) < len(self._headings):  # the first cell spans rows
+                self._row.insert(0, rows[-1][self._headings[0]])
+            rows.append(dict(zip(self._headings, self._row, strict=True)))
 
     def all(self, tag):
         return [attributes for name, attributes in self.elements if name == tag]

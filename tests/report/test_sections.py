@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from report.made_up import REAL, everything, grown, least
+from report.made_up import GAINS, REAL, everything, grown, least
 
 FINAL = "Statistics of the final network"
 
@@ -37,6 +37,13 @@ def test_shows_how_far_results_move_over_tie_orders(render):
     assert moves["degree"] == ("3.0000 to 3.1200", "20%")
     weight = page.tables["Estimates over tie orders"][1]
     assert (weight["Over the shuffles"], weight["Move, in std. errors"]) == ("0.900 to 0.936", "1.8")
+
+
+def test_of_many_estimates_lists_those_that_move_most(render):
+    models = [f"m{index}" for index in range(8)]
+    page = render(only("tie_orders", "parameters", gains=GAINS | dict.fromkeys(models, 4)))
+    assert [row["Move, in std. errors"] for row in page.tables["Estimates over tie orders"]] == ["1.8"] * 8
+    assert "the 8 that move most, of 36" in page.text
 
 
 def test_says_when_the_lead_depends_on_the_tie_order(render):

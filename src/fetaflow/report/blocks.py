@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import ClassVar
 
 
@@ -33,6 +35,11 @@ class Table:
     def headings(self) -> list[str]:
         """The columns that hold something."""
         return [heading for heading in self.rows[0] if any(row[heading] for row in self.rows)]
+
+    @property
+    def groups(self) -> list[tuple[str, list[dict[str, str]]]]:
+        """Runs of rows with the same first cell, which the page prints once."""
+        return [(name, list(rows)) for name, rows in groupby(self.rows, itemgetter(self.headings[0]))]
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
+from matplotlib.transforms import ScaledTranslation
 
 from fetaflow.report.looks import INK, MUTED, RULE, Look
 
@@ -107,8 +108,9 @@ def label_rows(axes: Axes, count: int, names: Sequence[str] = ()) -> None:
     axes.set_ylim(count - 0.4, -0.6)
     axes.set_yticks([])
     axes.spines["left"].set_visible(False)
+    beside = axes.get_yaxis_transform() + ScaledTranslation(-0.08, 0, axes.figure.dpi_scale_trans)
     for row, name in enumerate(names):
-        axes.text(-0.03, row, label(name), ha="right", va="center", transform=axes.get_yaxis_transform())
+        axes.text(0, row, label(name), ha="right", va="center", transform=beside)
 
 
 def label_room(names: Sequence[str]) -> float:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from fetaflow.report.blocks import Block, Chart, Table
 from fetaflow.report.drawing import ROW, label, label_room, label_rows, panels, to_svg
-from fetaflow.report.looks import MUTED
+from fetaflow.report.looks import MUTED, RULE
 from fetaflow.report.study import Study
 from fetaflow.report.wording import code, number, span
 
@@ -24,27 +26,36 @@ def blocks(study: Study) -> Iterator[Block]:
 def _chart(study: Study, parameters: pd.DataFrame) -> Chart:
     names = [f"{row.operation}: {label(row.term, 30)}" for row in parameters.itertuples()]
     kinds = dict(list(parameters.assign(name=names).groupby("parameter", sort=False)))
-    figure, all_axes = panels(
-        list(kinds),
-        1,
-        [ROW * 0.85 * len(rows) + 0.1 for rows in kinds.values()],
-        left=label_room(names) + 0.15,
-        legend=[(model, study.looks[model]) for model in parameters["model"].unique()],
-    )
+    heights = [0.75 * ROW * (len(rows) + rows["model"].nunique()) + 0.05 for rows in kinds.values()]
+    left = label_room([*names, *parameters["model"]])
+    figure, all_axes = panels([kind.capitalize() for kind in kinds], 1, heights, left=left)
     for axes, (kind, rows) in zip(all_axes, kinds.items(), strict=True):
-        for model, own in rows.reset_index().groupby("model", sort=False):
-            look = study.looks[model]
-            axes.hlines(own.index, own["lower"], own["upper"], color=look.colour, linewidth=1.8)
-            axes.plot(own["estimate"], own.index, look.marker, color=look.colour)
+        _draw_intervals(study, axes, rows)
         axes.axvline(0, color=MUTED, linewidth=0.7)
         if kind == "weight":
             axes.set_xlim(-0.02, 1.02)
-        label_rows(axes, len(rows), list(rows["name"]))
     caption = (
         "A weight is the share of choices that a term accounts for. A delta above 0 favours hubs more than "
         "plain preferential attachment does, and one below 0 less. A marker may hide a narrow interval."
     )
     return Chart("estimates", "Estimates and their 95% intervals", caption, to_svg(figure))
+
+
+def _draw_intervals(study: Study, axes: Axes, estimates: pd.DataFrame) -> None:
+    """A row for each model's name, then one for each of its estimates."""
+    names: list[str] = []
+    headings = []
+    for model, own in estimates.groupby("model", sort=False):
+        headings.append(len(names))
+        rows = len(names) + 1 + np.arange(len(own))
+        names += [model, *own["name"]]
+        look = study.looks[model]
+        axes.hlines(rows, own["lower"], own["upper"], color=look.colour, linewidth=1.8)
+        axes.plot(own["estimate"], rows, look.marker, color=look.colour)
+    label_rows(axes, len(names), names)
+    for row in headings:
+        axes.texts[row].set_fontweight("bold")
+        axes.axhline(row, color=RULE, linewidth=0.6)
 
 
 def _estimates(study: Study, parameters: pd.DataFrame) -> Table:

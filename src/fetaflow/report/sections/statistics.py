@@ -63,7 +63,7 @@ def _draw_replicates(axes: Axes, row: int, run: Run, values: np.ndarray) -> None
         # One broken line for all strokes keeps the file small with hundreds of replicates.
         heights = np.tile([row - 0.3, row + 0.3, np.nan], len(values))
         axes.plot(values.repeat(3), heights, color=run.look.colour, linewidth=0.9, alpha=0.6)
-        axes.plot(values.mean(), row, run.look.marker, color=run.look.colour, zorder=3)
+        axes.plot(values.mean(), row, run.look.marker, color=run.look.colour, ms=7, mec="white", mew=0.6)
 
 
 def _note_if_undefined(axes: Axes) -> None:

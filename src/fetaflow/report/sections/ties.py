@@ -8,10 +8,11 @@ from markupsafe import Markup
 from fetaflow.report.answer import ranking
 from fetaflow.report.blocks import Block, Paragraph, Table
 from fetaflow.report.study import Study
-from fetaflow.report.wording import MISSING, code, counted, fixed, number, percent, span
+from fetaflow.report.wording import code, counted, fixed, number, percent, span
 
 ORDERED_BY = {"shuffle": "a seeded shuffle", "file": "their order in the file"}
 ESTIMATE = ["model", "operation", "term", "parameter"]
+MOST_ESTIMATES = 8
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -77,6 +78,10 @@ def _scores(study: Study, moves: pd.DataFrame) -> Table:
 
 
 def _estimates(study: Study, moves: pd.DataFrame) -> Table:
+    moves = moves.assign(
+        move=((moves["most"] - moves["least"]) / moves["std_error"]).where(moves["std_error"] > 0)
+    )
+    shown = moves.sort_values("move", ascending=False, kind="stable").head(MOST_ESTIMATES).sort_index()
     rows = [
         {
             "Model": study.chip(row.model),
@@ -85,15 +90,15 @@ def _estimates(study: Study, moves: pd.DataFrame) -> Table:
             "Parameter": row.parameter,
             "Reported": number(row.reported),
             "Over the shuffles": span(row.lowest, row.highest),
-            "Move, in std. errors": (
-                fixed((row.most - row.least) / row.std_error, 1) if row.std_error > 0 else MISSING
-            ),
+            "Move, in std. errors": fixed(row.move, 1),
         }
-        for row in moves.itertuples()
+        for row in shown.itertuples()
     ]
     caption = (
         "Standard errors take the order as known. "
         "Where an estimate moves by more than about two of them, its interval is too narrow."
     )
+    if len(shown) < len(moves):
+        caption += f" These are the {len(shown)} that move most, of {len(moves)} in tie_orders.csv."
     words = {"Model", "Operation", "Term", "Parameter"}
     return Table("Estimates over tie orders", caption, rows, words)
