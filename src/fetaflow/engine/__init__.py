@@ -1,0 +1,1 @@
+"""Compiled kernels: arrays in, arrays out. Nothing here imports the rest of fetaflow."""

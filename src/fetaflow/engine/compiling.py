@@ -1,0 +1,44 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+
+_ENGINE = Path(__file__).parent
+_SOURCE_KEY = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_ENGINE.glob("*.py")))).hexdigest()
+# Numba checks only a kernel's own file, not those of its callees, so the folder is keyed by all of them.
+# Where it can't be written, numba turns to the user's cache.
+CACHE_FOLDER = Path(os.environ.get("NUMBA_CACHE_DIR", _ENGINE / "__pycache__"), f"kernels-{_SOURCE_KEY[:16]}")
+
+# Kernels allocate nothing, so they can do without numba's reference counting, which would
+# otherwise cost more than the work wherever a tuple of arrays is passed on.
+_OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls, and keep it on disk."""
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(CACHE_FOLDER)
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Compile a small step of a hot loop into its callers."""
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def called(function: Callable[..., Any]) -> Any:
+    """Compile a larger or rarer step, which only kernels call."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def view(function: Callable[..., Any]) -> Any:
+    """Paste a function that returns part of an array into its callers: uncounted arrays can't be returned."""
+    return numba.njit(inline="always", **_OPTIONS)(function)

@@ -1,0 +1,133 @@
+"""A network under simulation, with every structure that draws need kept in step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .bands import Bands, enter, move
+from .codes import Array
+from .compiling import inlined
+from .graph import Graph, add_link, common_neighbours, remove_link
+from .tree import scale_tree, set_leaf
+from .weights import Nodes, Terms, epoch_at, epoch_scale, linear_decay, stored_weight
+
+NOW = np.dtype([("row", np.int64), ("tick", np.int64), ("nodes", np.int64), ("run_start", np.int64)])
+
+
+class Trees(NamedTuple):
+    """A sum tree for each term that depends on more than degree. Under linear decay a leaf is an upper bound."""
+
+    term: Array
+    of_term: Array  # -1 for a term without one
+    epoch: Array
+    levels: Array
+    sums: Array
+
+
+class Matching(NamedTuple):
+    """With nodes ranked by degree: the degree that each rank should have, and a tree of what it has too much."""
+
+    goal: Array
+    goal_at_least: Array  # by degree: how many nodes should reach it
+    levels: Array
+    excess: Array
+
+
+class Network(NamedTuple):
+    """A part that no term or operation needs is left empty, and costs nothing."""
+
+    now: Array  # one NOW; `run_start` is the row at which the newest node arrived
+    source: Array
+    target: Array
+    nodes: Nodes
+    terms: Terms
+    graph: Graph
+    bands: Bands
+    tops: Array  # by term and band: the largest weight
+    trees: Trees
+    ranks: Bands  # a band for each degree
+    matching: Matching
+    spare_nodes: Array
+    spare_numbers: Array
+
+
+@inlined
+def add_node(network: Network) -> int:
+    now = network.now[0]
+    node = now.nodes
+    now.nodes += 1
+    network.nodes.birth[node] = now.tick
+    enter(network.bands, node)
+    if len(network.ranks.order):
+        enter(network.ranks, node)
+    return node
+
+
+@inlined
+def change_link(network: Network, source: int, target: int, sign: int) -> None:
+    nodes = network.nodes
+    for end in (source, target):
+        nodes.degree[end] += sign
+        move(network.bands, end, nodes.degree[end] - sign, nodes.degree[end])
+        if sign > 0:
+            nodes.last_link[end] = network.now[0].row
+    if len(network.graph.pool) or len(network.trees.term) or len(network.ranks.order):
+        _change_the_rest(network, source, target, sign)
+
+
+@inlined
+def _change_the_rest(network: Network, source: int, target: int, sign: int) -> None:
+    nodes, graph = network.nodes, network.graph
+    thirds = 0
+    if network.terms.by_triangles.shape[1] > 1:
+        thirds = common_neighbours(graph, source, target, network.spare_nodes)
+        nodes.triangles[source] += sign * thirds
+        nodes.triangles[target] += sign * thirds
+    for third in network.spare_nodes[:thirds]:
+        nodes.triangles[third] += sign
+    for tree in range(len(network.trees.term)):
+        refresh(network, tree, source)
+        refresh(network, tree, target)
+        if network.terms.settings[network.trees.term[tree]].uses_triangles:
+            for third in network.spare_nodes[:thirds]:
+                refresh(network, tree, third)
+    if len(graph.pool):
+        add_link(graph, source, target) if sign > 0 else remove_link(graph, source, target)
+    if len(network.ranks.order):
+        for end in (source, target):
+            _rerank(network.ranks, network.matching, end, nodes.degree[end], sign)
+
+
+@inlined
+def _rerank(ranks: Bands, matching: Matching, node: int, degree: int, sign: int) -> None:
+    move(ranks, node, degree - sign, degree)
+    rank = np.int64(ranks.place[node])
+    if rank < len(matching.goal):
+        set_leaf(matching.excess, matching.levels, rank, max(0.0, degree - matching.goal[rank]))
+
+
+@inlined
+def present_weight(network: Network, term: int, node: int, epoch: int) -> float:
+    age = network.now[0].tick - network.nodes.birth[node] if network.terms.settings[term].slope else 0
+    return stored_weight(network.terms, term, network.nodes, node, epoch) * linear_decay(
+        network.terms, term, age
+    )
+
+
+@inlined
+def refresh(network: Network, tree: int, node: int) -> None:
+    trees = network.trees
+    weight = present_weight(network, trees.term[tree], node, trees.epoch[tree])
+    if weight != trees.sums[tree, node]:
+        set_leaf(trees.sums[tree], trees.levels, node, weight)
+
+
+@inlined
+def keep_time(network: Network, row: int, tick: int) -> None:
+    now, trees = network.now[0], network.trees
+    now.row, now.tick = row, tick
+    for tree in range(len(trees.term)):
+        epoch = epoch_at(network.terms, trees.term[tree], row, tick)
+        if epoch != trees.epoch[tree]:
+            scale_tree(trees.sums[tree], trees.levels, epoch_scale(epoch - trees.epoch[tree]))
+            trees.epoch[tree] = epoch

@@ -1,0 +1,93 @@
+"""A term's weight for a node: the one law that scoring, growth and evolution share."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .codes import Array
+from .compiling import inlined
+
+SETTINGS = np.dtype(
+    [
+        ("uses_triangles", np.bool_),
+        ("uses_nodes", np.bool_),
+        ("inverse", np.bool_),  # the weight is a ceiling less the product of the rest
+        ("closure", np.bool_),  # `by_degree` weighs the neighbours that a node shares with the chooser
+        ("recency_rate", np.float64),  # halvings for each change since the node's last link
+        ("age_rate", np.float64),  # halvings for each tick of its age
+        ("slope", np.float64),  # of the linear decay with age
+        ("floor", np.float64),
+    ],
+    align=True,
+)
+
+# A weight that halves with time is stored as it stood when the epoch began, so it changes only when its
+# node does. Stored weights are scaled down between epochs, by a power of two, which is exact.
+HALVINGS_PER_EPOCH = 256
+
+
+class Terms(NamedTuple):
+    """Compiled terms, one a row. A table that no term uses has no columns."""
+
+    settings: Array
+    by_degree: Array
+    by_triangles: Array
+    by_node: Array
+    ceiling: Array  # by the network's largest degree
+
+
+class Nodes(NamedTuple):
+    """All that a weight can depend on."""
+
+    degree: Array
+    triangles: Array
+    last_link: Array  # the row that last added a link to the node
+    birth: Array  # the tick at which it arrived
+
+
+def blank_nodes(count: int) -> Nodes:
+    return Nodes(*np.zeros((4, count), np.int32))
+
+
+@inlined
+def halvings(terms: Terms, term: int, row: int, tick: int) -> float:
+    settings = terms.settings[term]
+    return settings.recency_rate * row + settings.age_rate * tick
+
+
+@inlined
+def epoch_at(terms: Terms, term: int, row: int, tick: int) -> int:
+    return int(halvings(terms, term, row, tick) / HALVINGS_PER_EPOCH)
+
+
+@inlined
+def epoch_scale(epochs: int) -> float:
+    return math.ldexp(1.0, -HALVINGS_PER_EPOCH * min(epochs, 8))
+
+
+@inlined
+def stored_weight(terms: Terms, term: int, nodes: Nodes, node: int, epoch: int) -> float:
+    """The weight in the epoch's units, before linear decay."""
+    settings = terms.settings[term]
+    weight = terms.by_degree[term, nodes.degree[node]]
+    if settings.uses_triangles:
+        weight *= terms.by_triangles[term, nodes.triangles[node]]
+    if settings.uses_nodes:
+        weight *= terms.by_node[term, node]
+    if settings.recency_rate or settings.age_rate:
+        stamp = halvings(terms, term, nodes.last_link[node], nodes.birth[node])
+        weight *= np.exp2(stamp - epoch * HALVINGS_PER_EPOCH)
+    return weight
+
+
+@inlined
+def present_scale(terms: Terms, term: int, row: int, tick: int) -> float:
+    """What turns a stored weight into today's. Only `inverse` needs it: elsewhere it cancels."""
+    return np.exp2(epoch_at(terms, term, row, tick) * HALVINGS_PER_EPOCH - halvings(terms, term, row, tick))
+
+
+@inlined
+def linear_decay(terms: Terms, term: int, age: int) -> float:
+    settings = terms.settings[term]
+    return max(settings.floor, 1.0 - settings.slope * age)

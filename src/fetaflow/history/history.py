@@ -1,0 +1,189 @@
+"""The history of a network, real or grown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from fetaflow import readers
+from fetaflow.engine.codes import ARRIVE, CODES_OF, PAIR, REMOVE, Array
+
+from .attributes import node_attributes
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class History:
+    """A simple graph's changes, in order. The first `warmup` of them make the starting graph.
+
+    Nodes are numbered in order of arrival. Make one with `prepare`, `grow` or `evolve`.
+    """
+
+    source: Array
+    target: Array
+    operation: Array
+    time: Array | None
+    warmup: int
+    given_names: pd.Index = field(default_factory=lambda: pd.Index([], dtype="int64"))  # of the first nodes
+    attributes: Mapping[str, Array] = field(default_factory=dict)
+    step_starts: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # rows, where it was evolved
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    reading: Mapping[str, Any] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __repr__(self) -> str:
+        return (
+            f"<History: {self.nodes:,} nodes, {self.links:,} links, warm-up {self.warmup:,} of {len(self):,}>"
+        )
+
+    @cached_property
+    def nodes(self) -> int:
+        return int(max(self.source.max(initial=-1), self.target.max(initial=-1))) + 1
+
+    @cached_property
+    def links(self) -> int:
+        return len(self) - 2 * int(np.count_nonzero(self.operation == REMOVE))
+
+    @property
+    def rows_read(self) -> int:
+        return len(self) + sum(self.dropped.values())
+
+    @cached_property
+    def names(self) -> pd.Index:
+        """The nodes' names. Grown nodes count on from numbered ones, and are `new-1`, ... beside text."""
+        given, missing = self.given_names, self.nodes - len(self.given_names)
+        if missing <= 0:
+            return given[: self.nodes]
+        if pd.api.types.is_integer_dtype(given):
+            first = int(given.max()) + 1 if len(given) else 0
+            return given.append(pd.RangeIndex(first, first + missing))
+        fresh = "new-" + pd.RangeIndex(1, self.nodes + 1).astype(str)
+        return given.append(fresh[~fresh.isin(given)][:missing])
+
+    @property
+    def tied_share(self) -> float:
+        """The share of scored changes whose time equals another's, so that their order is made up."""
+        if self.time is None or self.warmup == len(self):
+            return 0.0
+        same = self.time[1:] == self.time[:-1]
+        return float((np.r_[False, same] | np.r_[same, False])[self.warmup :].mean())
+
+    def operation_counts(self) -> dict[str, int]:
+        """The changes after the warm-up, by operation."""
+        counts = np.bincount(self.operation[self.warmup :], minlength=PAIR + 1)
+        return {name: int(counts[list(codes)].sum()) for name, codes in CODES_OF.items()}
+
+    def head(self, changes: int) -> "History":
+        """The history as it stood after so many changes."""
+        return replace(
+            self,
+            source=self.source[:changes],
+            target=self.target[:changes],
+            operation=self.operation[:changes],
+            time=None if self.time is None else self.time[:changes],
+            warmup=min(self.warmup, changes),
+            step_starts=self.step_starts[self.step_starts < changes],
+        )
+
+    def with_attributes(self, attributes: Mapping[str, Any], seed: int | None = 0) -> "History":
+        """The history with a number for each node under each name, for `attribute("name")` to use.
+
+        A value is a distribution (a name such as "uniform", or one of SciPy's), a file, numbers by node
+        name (a mapping or a Series), or numbers in order of arrival.
+        """
+        values = node_attributes(attributes, self, self.nodes, np.random.default_rng(seed))
+        return replace(self, attributes=values)
+
+    def final_links(self) -> tuple[Array, Array]:
+        """The ends of the links that are there at the end, as node numbers."""
+        if self.links == len(self):
+            return self.source, self.target
+        rows = self.surviving_rows()
+        return self.source[rows], self.target[rows]
+
+    def surviving_rows(self) -> Array:
+        """The rows that added the links that are there at the end."""
+        is_last = ~pd.Index(link_keys(self.source, self.target)).duplicated(keep="last")
+        return np.flatnonzero(is_last & (self.operation != REMOVE))
+
+    def degrees(self) -> Array:
+        """The final degree of each node."""
+        removed = self.operation == REMOVE
+        return sum(
+            np.bincount(end, minlength=self.nodes) - 2 * np.bincount(end[removed], minlength=self.nodes)
+            for end in (self.source, self.target)
+        )
+
+    def growth_curve(self, points: int = 200) -> pd.DataFrame:
+        """Nodes and links after evenly spaced numbers of changes, and at the end of the warm-up."""
+        changes = np.union1d(np.linspace(1, len(self), points).round().astype(int), [max(self.warmup, 1)])
+        return pd.DataFrame(
+            {
+                "change": changes,
+                "time": np.nan if self.time is None else self.time[changes - 1],
+                "nodes": nodes_after(self.operation)[changes - 1],
+                "links": links_after(self.operation)[changes - 1],
+                "warmup": changes <= self.warmup,
+            }
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """The changes as events: source, target, time and, where links are removed, action."""
+        time = np.nan if self.time is None else self.time
+        frame = pd.DataFrame(
+            {"source": self.names[self.source], "target": self.names[self.target], "time": time}
+        )
+        if self.links < len(self):
+            frame["action"] = pd.Index(["add", "remove"])[(self.operation == REMOVE).astype(np.int8)]
+        return frame
+
+    def to_networkx(self) -> "nx.Graph":
+        """The final network, with isolated nodes, the nodes' attributes and the links' times."""
+        import networkx as nx
+
+        graph, names = nx.Graph(), self.names.tolist()
+        graph.add_nodes_from(names)
+        for name, values in self.attributes.items():
+            nx.set_node_attributes(graph, dict(zip(names, values.tolist(), strict=False)), name)
+        rows = self.surviving_rows()
+        ends = self.names[self.source[rows]].tolist(), self.names[self.target[rows]].tolist()
+        if self.time is None:
+            graph.add_edges_from(zip(*ends, strict=True))
+        else:
+            graph.add_weighted_edges_from(zip(*ends, pd.Index(self.time[rows]).tolist(), strict=True), "time")
+        return graph
+
+    def write(self, path: str | Path, format: str | None = None) -> None:
+        """Save the changes as CSV, Parquet, FETA's list or GraphML, by the file's suffix."""
+        readers.write_events(self.to_frame(), path, format=format)
+
+
+def link_keys(source: Array, target: Array) -> Array:
+    """One number for each link, whichever way round it is written."""
+    return (np.minimum(source, target).astype(np.int64) << 32) | np.maximum(source, target)
+
+
+def nodes_after(operation: Array) -> Array:
+    arrivals = np.zeros(PAIR + 1, np.int32)
+    arrivals[[ARRIVE, PAIR]] = 1, 2
+    return np.cumsum(arrivals[operation], dtype=np.int32)
+
+
+def links_after(operation: Array) -> Array:
+    return np.cumsum(np.where(operation == REMOVE, np.int8(-1), np.int8(1)), dtype=np.int32)
+
+
+def ticks(operation: Array, step_starts: Array) -> Array:
+    """The clock of ages at each change: it ticks for each node that arrives and each step of evolution."""
+    tick = nodes_after(operation)
+    if len(step_starts):
+        tick += np.cumsum(np.bincount(step_starts, minlength=len(tick))[: len(tick)], dtype=np.int32)
+    return tick

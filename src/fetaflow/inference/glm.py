@@ -1,0 +1,105 @@
+"""The FETA paper's GLM, without its row for every choice and node.
+
+With a Poisson response and an identity link, the rows that were not chosen enter the likelihood only through
+their column sums. So the chosen rows, and one row of those sums, give the same estimates and information.
+"""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from statsmodels.genmod.families import Poisson, links
+from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.tools.sm_exceptions import DomainWarning
+
+from fetaflow.engine.codes import Array
+from fetaflow.models import Model
+
+from .choices import Choices
+from .probabilities import change_probabilities, choice_table, mixture, served
+
+_NO_ESTIMATE = "no finite estimate"
+_MOST_STEPS = 100
+
+
+def glm_table(choices: Choices, model: Model, asked: Model) -> pd.DataFrame:
+    """A GLM for each formula. A link between existing nodes enters in both orders, by their shares."""
+    rows = []
+    for operation, sets in choices.sets.items():
+        if not sets.choices:
+            continue
+        parts = model.parts(operation)
+        table = choice_table(choices, operation, (term for part in parts for term in part.formula.terms))
+        mixed = mixture(parts, sets, table)
+        orders = mixed if len(mixed) == 1 else np.tile(mixed[:2] * mixed[2:], (2, 1))
+        shares = np.divide(orders, change_probabilities(mixed), out=np.zeros_like(orders), where=orders > 0)
+        for part, named in zip(parts, asked.parts(operation), strict=True):
+            used = served(part, sets) & (shares > 0)
+            chosen = np.stack([table[term][used] for term in part.formula.terms], axis=1)
+            fitted = _regress(chosen, shares[used])
+            rows += [
+                (part.key, str(term), *row) for term, row in zip(named.formula.terms, fitted, strict=True)
+            ]
+    return pd.DataFrame(rows, columns=["operation", "term", "estimate", "std_error", "p_value", "note"])
+
+
+def _regress(chosen: Array, shares: Array) -> list[tuple[float, float, float, str]]:
+    notes = _unusable_columns(chosen)
+    rows = [(np.nan, np.nan, np.nan, note or _NO_ESTIMATE) for note in notes]
+    kept = [column for column, note in enumerate(notes) if not note]
+    chosen = chosen[:, kept]
+    # Each term's probabilities sum to 1 over each choice set.
+    others = shares.sum() - shares @ chosen
+    start = _peak(chosen, shares) if kept else None
+    if start is None or others @ start <= 0:
+        return rows
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DomainWarning)
+        response, family = np.r_[np.ones(len(chosen)), 0], Poisson(links.Identity())
+        model = GLM(
+            response, np.vstack([chosen, others]), family, var_weights=np.r_[shares, 1], hasconst=False
+        )
+        # Newton's method reports the observed information, which is what the short table preserves.
+        result = model.fit(start_params=start, method="newton", max_start_irls=0, disp=False)
+    for column, *values in zip(kept, result.params, result.bse, result.pvalues, strict=True):
+        rows[column] = (values[0], values[1], values[2], "")
+    return rows
+
+
+def _unusable_columns(chosen: Array) -> list[str]:
+    """For each column, why it can't be in the regression, if so."""
+    relative = chosen / chosen.sum(axis=1, keepdims=True)
+    gram = relative.T @ relative
+    notes: list[str] = []
+    for column, square in enumerate(np.diag(gram)):
+        earlier = [place for place, note in enumerate(notes) if not note]
+        explained = gram[column, earlier] @ np.linalg.solve(
+            gram[np.ix_(earlier, earlier)], gram[earlier, column]
+        )
+        repeats = square - explained < 1e-9 * square
+        notes.append("never chosen" if square == 0 else "repeats earlier terms" if repeats else "")
+    return notes
+
+
+def _peak(chosen: Array, shares: Array) -> Array | None:
+    """A start for statsmodels, whose full steps would run into negative means. None if there is no peak."""
+
+    def value(weights: Array) -> float:
+        mean = chosen @ weights
+        return shares @ np.log(mean) - shares.sum() * weights.sum() if (mean > 0).all() else -np.inf
+
+    weights = np.full(chosen.shape[1], 1 / chosen.shape[1])
+    best = value(weights)
+    for _ in range(_MOST_STEPS):
+        relative = chosen / (chosen @ weights)[:, None]
+        gradient = shares @ relative - shares.sum()
+        step = np.linalg.pinv((relative.T * shares) @ relative, hermitian=True) @ gradient
+        if gradient @ step < 1e-8:
+            return weights if np.abs(gradient).max() < 1e-3 * shares.sum() else None
+        for length in 0.5 ** np.arange(40):
+            if (trial := value(weights + length * step)) >= best - 1e-7:
+                weights, best = weights + length * step, trial
+                break
+        else:
+            return None
+    return None

@@ -1,0 +1,186 @@
+"""One operation's log-likelihood as a function of a model's numbers, with its derivatives."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from fetaflow.engine.codes import Array
+from fetaflow.models import Formula, Part, Term
+from fetaflow.models.components import Parameter
+from fetaflow.models.tables import ExtremeWeightsError
+
+from .choices import Choices
+from .probabilities import change_probabilities, choice_table, mixture, served
+
+# Shape numbers are differentiated by central differences, so a component needs no derivative of its own.
+STEP = 1e-4
+_CHUNK = 8192  # changes at a time: the derivatives of so many stay in the processor's cache
+
+
+class Shape(NamedTuple):
+    term: int
+    parameter: Parameter
+
+    def to_fit_scale(self, value: float) -> float:
+        return math.log(value) if self.parameter.logarithmic else value
+
+    def from_fit_scale(self, value: float) -> float:
+        return math.exp(min(value, 700)) if self.parameter.logarithmic else float(value)
+
+
+class Derivatives(NamedTuple):
+    gradient: Array
+    information: Array  # observed: minus the Hessian
+    outer: Array  # of each change's gradient, with shapes taken as if their term had weight 1
+    largest_share: Array  # of any one change's probability that each term holds
+
+
+class Likelihood:
+    """A point is every term's weight, part after part, and then the shape numbers that are left to fit."""
+
+    def __init__(
+        self, choices: Choices, operation: str, parts: Sequence[Part], known: dict[Term, Array] | None = None
+    ) -> None:
+        self.choices, self.operation, self.parts = choices, operation, list(parts)
+        self.sets = choices.sets[operation]
+        self.terms = [term for part in parts for term in part.formula.terms]
+        self.part_of = np.repeat(np.arange(len(parts)), [len(part.formula.terms) for part in parts])
+        self.shapes = [Shape(place, shape) for place, term in enumerate(self.terms) for shape in term.shapes]
+        self.owner = np.array([*range(len(self.terms)), *(shape.term for shape in self.shapes)])
+        self.open_weights = np.array([weight is ... for part in parts for weight in part.formula.weights])
+        self._masks = [np.broadcast_to(served(part, self.sets), self.sets.size.shape) for part in parts]
+        self._table = dict(known or {})
+        self._possible: Array | None = None
+
+    def start(self) -> Array:
+        """Equal shares of the weight that is left, and each shape's first starting value."""
+        weights = []
+        for part in self.parts:
+            given = part.formula.weights
+            rest = 1 - sum(weight for weight in given if weight is not ...)
+            weights += [rest / given.count(...) if weight is ... else weight for weight in given]
+        return np.array(weights + [shape.to_fit_scale(shape.parameter.starts[0]) for shape in self.shapes])
+
+    def bounds(self) -> tuple[Array, Array]:
+        low = [shape.to_fit_scale(shape.parameter.low) + STEP for shape in self.shapes]
+        high = [shape.to_fit_scale(shape.parameter.high) - STEP for shape in self.shapes]
+        return np.r_[np.zeros(len(self.terms)), low], np.r_[np.ones(len(self.terms)), high]
+
+    def term_at(self, place: int, point: Array, digits: int = 17) -> Term:
+        shapes = zip(self.shapes, point[len(self.terms) :], strict=True)
+        values = (shape.from_fit_scale(x) for shape, x in shapes if shape.term == place)
+        return self.terms[place].with_shapes(float(f"{value:.{digits}g}") for value in values)
+
+    def parts_at(self, point: Array, digits: int = 17) -> list[Part]:
+        parts = []
+        for number, part in enumerate(self.parts):
+            places = np.flatnonzero(self.part_of == number)
+            terms = tuple(self.term_at(place, point, digits) for place in places)
+            parts.append(part._replace(formula=Formula(terms, tuple(point[places].tolist()))))
+        return parts
+
+    def table_at(self, point: Array) -> list[Array]:
+        """Each term's probabilities. Those of the last point are kept, since most terms stay as they were."""
+        terms = [self.term_at(place, point) for place in range(len(self.terms))]
+        self._table = {term: self._table[term] for term in terms if term in self._table}
+        self._table |= choice_table(self.choices, self.operation, (t for t in terms if t not in self._table))
+        return [self._table[term] for term in terms]
+
+    def _mixture(self, point: Array) -> Array:
+        self.table_at(point)
+        return mixture(self.parts_at(point), self.sets, self._table)
+
+    def value(self, point: Array) -> float:
+        """Changes that are impossible at the first point asked for are left out: no numbers can save them."""
+        try:
+            probability = change_probabilities(self._mixture(point))
+        except ExtremeWeightsError:
+            if self._possible is None:
+                raise
+            return -math.inf
+        if self._possible is None:
+            self._possible = probability > 0
+        with np.errstate(divide="ignore"):
+            return float(np.log(probability if self._possible.all() else probability[self._possible]).sum())
+
+    def sensitivity(self, point: Array) -> tuple[Array, Array]:
+        """The derivative of each change's log-probability by each of its slots, and 1 / its probability."""
+        mixed = self._mixture(point)
+        probability = change_probabilities(mixed)
+        reciprocal = np.divide(1, probability, out=np.zeros_like(probability), where=probability > 1e-150)
+        return (reciprocal[None] if len(mixed) == 1 else mixed[[2, 3, 0, 1]] * reciprocal), reciprocal
+
+    def derivatives(self, point: Array, shapes: Array) -> Derivatives:
+        """By every weight, and by the shapes whose places in the point are listed; the others get zeros."""
+        sensitivity, reciprocal = self.sensitivity(point)
+        directions = dict(enumerate(self.table_at(point)))
+        curvature = np.zeros((len(point), len(point)))
+        for term in np.unique(self.owner[shapes]):
+            own = shapes[self.owner[shapes] == term]
+            slopes, bends = self._shape_derivatives(point, own, directions[term], sensitivity)
+            directions.update(zip(own, slopes, strict=True))
+            curvature[np.ix_(own, own)] = point[term] * bends
+        gradient, outer, crossed, largest = self._sum_over_changes(
+            len(point), directions, sensitivity, reciprocal
+        )
+        curvature[shapes, self.owner[shapes]] = curvature[self.owner[shapes], shapes] = gradient[shapes]
+        scale = np.r_[np.ones(len(self.terms)), point[self.owner[len(self.terms) :]]]
+        information = (outer - crossed - crossed.T) * np.outer(scale, scale) - curvature
+        return Derivatives(gradient * scale, information, outer, largest * point)
+
+    def _sum_over_changes(
+        self, size: int, directions: dict[int, Array], sensitivity: Array, reciprocal: Array
+    ) -> tuple[Array, Array, Array, Array]:
+        gradient, largest = np.zeros((2, size))
+        outer, crossed = np.zeros((2, size, size))
+        # Each slot has its own few directions: those of the parts that serve it.
+        serves = [mask.any(axis=1) if mask.strides[1] else mask[:, 0] for mask in self._masks]
+        places = [
+            [p for p in directions if serves[self.part_of[self.owner[p]]][s]] for s in range(len(sensitivity))
+        ]
+        for start in range(0, len(reciprocal), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            slopes = [self._gather(directions, own, slot, chunk) for slot, own in enumerate(places)]
+            scores = np.zeros((size, len(reciprocal[chunk])))
+            for slot, own in enumerate(places):
+                scores[own] += slopes[slot] * sensitivity[slot, chunk]
+            gradient += scores.sum(axis=1)
+            largest = np.maximum(largest, scores.max(axis=1))
+            outer += scores @ scores.T
+            for first in range(len(places) // 2):
+                pairs = (slopes[first] * reciprocal[chunk]) @ slopes[first + 2].T
+                crossed[np.ix_(places[first], places[first + 2])] += pairs
+        return gradient, outer, crossed, largest
+
+    def _gather(self, directions: dict[int, Array], places: list[int], slot: int, chunk: slice) -> Array:
+        gathered = np.stack([directions[place][slot, chunk] for place in places])
+        for row, place in zip(gathered, places, strict=True):
+            if (mask := self._masks[self.part_of[self.owner[place]]]).strides[1]:
+                row *= mask[slot, chunk]
+        return gathered
+
+    def _shape_derivatives(
+        self, point: Array, places: Array, centre: Array, sensitivity: Array
+    ) -> tuple[list[Array], Array]:
+        """A term's slope along each of its shapes, and its second derivatives summed over the changes."""
+        term = self.owner[places[0]]
+        weighted = sensitivity * self._masks[self.part_of[term]]
+        steps = STEP * np.eye(len(point))[places]
+
+        def slope_and_bend(step: Array) -> tuple[Array, float]:
+            ends = [self.term_at(term, point + step), self.term_at(term, point - step)]
+            table = choice_table(self.choices, self.operation, ends)
+            slope = table[ends[0]] - table[ends[1]]
+            bend = np.vdot(weighted, slope) + 2 * np.vdot(weighted, table[ends[1]] - centre)
+            slope /= 2 * STEP
+            return slope, bend / STEP**2
+
+        slopes, own = zip(*map(slope_and_bend, steps), strict=True)
+        bends = np.diag(own)
+        for one, other in combinations(range(len(places)), 2):
+            both = slope_and_bend(steps[one] + steps[other])[1]
+            bends[one, other] = bends[other, one] = (both - own[one] - own[other]) / 2
+        return list(slopes), bends

@@ -1,0 +1,98 @@
+"""Newton's method, with weights on their simplex and shapes between their bounds."""
+
+import numpy as np
+
+from fetaflow.engine.codes import Array
+
+from .likelihood import Derivatives, Likelihood
+
+TOLERANCE = 1e-6  # in log-likelihood
+_MOST_STEPS = 200
+_LONGEST_SHAPE_STEP = 1.0
+NO_SHAPES = np.zeros(0, np.int64)
+
+
+def maximise(likelihood: Likelihood) -> Array:
+    """Each shape first takes the best of its starting values, since a mixture can have several peaks."""
+    shapes = np.arange(len(likelihood.terms), len(likelihood.owner))
+    even = likelihood.start()
+    point, value = climb(likelihood, even, NO_SHAPES, tolerance=0.5 if len(shapes) else TOLERANCE)
+    for place, shape in zip(shapes, likelihood.shapes, strict=True):
+        for start in shape.parameter.starts[1:]:
+            trial = np.r_[even[: shapes[0]], point[shapes]]
+            trial[place] = shape.to_fit_scale(start)
+            trial, trial_value = climb(likelihood, trial, NO_SHAPES, tolerance=0.5)
+            if trial_value > value:
+                point, value = trial, trial_value
+    return climb(likelihood, point, shapes)[0] if len(shapes) else point
+
+
+def climb(
+    likelihood: Likelihood, point: Array, shapes: Array, tolerance: float = TOLERANCE
+) -> tuple[Array, float]:
+    """The nearest peak over the open weights and the listed shapes, and its log-likelihood."""
+    value = likelihood.value(point)
+    for _ in range(_MOST_STEPS):
+        live = shapes[point[likelihood.owner[shapes]] > 0]
+        basis, places = free_directions(likelihood, point, live)
+        if not len(places) or not np.isfinite(value):
+            break
+        derivatives = likelihood.derivatives(point, live)
+        step = _newton_step(likelihood, point, derivatives, basis, places)
+        promised = derivatives.gradient @ step
+        for length in 0.5 ** np.arange(12 if promised > tolerance else 1):
+            trial = np.clip(point + length * step, *likelihood.bounds())
+            trial[: len(likelihood.terms)] *= trial[: len(likelihood.terms)] > 1e-14
+            if (trial_value := likelihood.value(trial)) >= value + 1e-4 * length * promised - TOLERANCE / 10:
+                point, value = trial, trial_value
+                break
+        else:
+            break
+        if promised <= tolerance:
+            break
+    return point, value
+
+
+def free_directions(likelihood: Likelihood, point: Array, shapes: Array) -> tuple[Array, Array]:
+    """The ways in which the point may move, as columns, and the place that each one raises.
+
+    A weight rises at the cost of the largest open weight of its formula.
+    """
+    identity = np.eye(len(point))
+    basis, places = identity.copy(), []
+    for part in range(len(likelihood.parts)):
+        own = np.flatnonzero((likelihood.part_of == part) & likelihood.open_weights)
+        if len(own):
+            largest = own[point[own].argmax()]
+            basis[largest, own] = -1
+            places += [place for place in own if place != largest]
+    chosen = np.array([*places, *shapes], np.int64)
+    return basis[:, chosen], chosen
+
+
+def _newton_step(
+    likelihood: Likelihood, point: Array, found: Derivatives, basis: Array, places: Array
+) -> Array:
+    from scipy.optimize import lsq_linear
+
+    low, high = (bound[places] - point[places] for bound in likelihood.bounds())
+    is_weight = places < len(likelihood.terms)
+    # A term that some change leans on may shrink but not vanish: Newton's way back from there is very slow.
+    low[is_weight & (found.largest_share[places] > 0.9)] *= 0.9
+    low[~is_weight] = low[~is_weight].clip(min=-_LONGEST_SHAPE_STEP)
+    high[~is_weight] = high[~is_weight].clip(max=_LONGEST_SHAPE_STEP)
+    gradient = basis.T @ found.gradient
+    moves = ~(((low >= 0) & (gradient <= 0)) | ((high <= 0) & (gradient >= 0)))
+    if not moves.any():
+        return np.zeros(len(point))
+    basis, gradient, low, high = basis[:, moves], gradient[moves], low[moves], high[moves]
+    information = basis.T @ found.information @ basis
+    scale = np.sqrt(np.abs(np.diag(information)).clip(min=1e-6))
+    values, vectors = np.linalg.eigh(information / np.outer(scale, scale))
+    # Away from a peak the surface may curve the wrong way; taking each curvature's size still leads uphill.
+    roots = np.sqrt(np.abs(values).clip(min=1e-10))
+    goal = vectors.T @ (gradient / scale) / roots
+    solved = lsq_linear(roots[:, None] * vectors.T, goal, (low * scale, high * scale), method="bvls")
+    step = basis @ np.clip(solved.x / scale, low, high)
+    falls = (basis < 0).any(axis=1) & (step < 0)
+    return step * np.min(0.95 * point[falls] / -step[falls], initial=1.0)

@@ -1,0 +1,61 @@
+"""The deviance along each shape number: the FETA paper's sweep of delta."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from fetaflow.engine.codes import Array
+from fetaflow.errors import whole_number
+from fetaflow.history import History
+from fetaflow.models import ModelSpec
+
+from .choices import Choices
+from .fitting import Fit, fit
+from .likelihood import Likelihood
+from .optimiser import NO_SHAPES, climb
+
+_STANDARD_ERRORS = 4  # each way
+_WIDEST = 1.0
+
+
+def profile(
+    history: History | Choices,
+    model: "Fit | ModelSpec",
+    points: int = 21,
+    values: Sequence[float] | None = None,
+) -> pd.DataFrame:
+    """Sweep each fitted shape number, such as delta, refitting the weights at each value.
+
+    `model` is a fit of this history, or a model to fit first. The sweep takes `values`, or else `points`
+    values within four standard errors of the estimate. The deviance is that of the number's operation.
+    """
+    found = model if isinstance(model, Fit) else fit(history, model)
+    whole_number("points", points, 2)
+    rows = []
+    for operation, peak in found.points.items():
+        if not np.isfinite(found.scores.loc[operation, "deviance"]):
+            continue
+        likelihood = Likelihood(found.training, operation, found.asked.parts(operation))
+        for place, shape in enumerate(likelihood.shapes, len(likelihood.terms)):
+            key = likelihood.parts[likelihood.part_of[shape.term]].key
+            label = (key, str(likelihood.terms[shape.term]), shape.parameter.name)
+            if values is not None:
+                sweep = np.array([shape.to_fit_scale(value) for value in values])
+            elif peak[shape.term] > 0:
+                estimate = found.parameters[(found.parameters.iloc[:, :3] == label).all(axis=1)].iloc[0]
+                error = estimate["std_error"] / (estimate["estimate"] if shape.parameter.logarithmic else 1)
+                sweep = peak[place] + np.fmin(_STANDARD_ERRORS * error, _WIDEST) * np.linspace(
+                    -1, 1, int(points)
+                )
+                sweep = np.unique(sweep.clip(*(bound[place] for bound in likelihood.bounds())))
+            else:
+                continue
+            rows += [(*label, shape.from_fit_scale(x), _deviance(likelihood, peak, place, x)) for x in sweep]
+    return pd.DataFrame(rows, columns=["operation", "term", "parameter", "value", "deviance"])
+
+
+def _deviance(likelihood: Likelihood, peak: Array, place: int, value: float) -> float:
+    point = peak.copy()
+    point[place] = value
+    return -2 * climb(likelihood, point, NO_SHAPES, tolerance=1e-2)[1]

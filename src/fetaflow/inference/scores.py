@@ -1,0 +1,69 @@
+"""How likely a model makes the observed choices."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from fetaflow.engine.codes import Array
+from fetaflow.history import History
+from fetaflow.models import Model, ModelSpec
+
+from .choices import Choices, extract_choices
+from .probabilities import change_probabilities, choice_table, mixture
+
+
+def evaluate(history: History | Choices, model: ModelSpec) -> pd.DataFrame:
+    """Score a model on the choices after the warm-up, exactly.
+
+    Returns a row for each operation and one `overall`. `c0` is the likelihood ratio per choice against
+    `random`. `impossible` counts the choices that the model can't make; any such gives an infinite deviance.
+
+    Raises
+    ------
+    FetaflowError : for a bad formula, one with numbers left out, or a history with nothing to score.
+
+    Example 1 of the FETA paper (Clegg et al.), where preferential attachment has likelihood 1/4:
+
+    >>> import fetaflow as ff
+    >>> events = pd.DataFrame({"source": [1, 2, 4, 5], "target": [2, 3, 2, 2], "time": [0, 0, 1, 2]})
+    >>> deviance = evaluate(ff.prepare(events), "degree").loc["overall", "deviance"]
+    >>> print(round(np.exp(-deviance / 2), 12))
+    0.25
+    """
+    return score(extract_choices(history), Model.parse(model), fitted={})
+
+
+def log_probabilities(choices: Choices, model: Model, operation: str) -> Array:
+    """The log-probability of each of an operation's scored changes."""
+    sets = choices.sets[operation]
+    if not sets.choices:
+        return np.zeros(0)
+    model.require_fitted(operation)
+    parts = model.parts(operation)
+    table = choice_table(choices, operation, (term for part in parts for term in part.formula.terms))
+    with np.errstate(divide="ignore"):
+        return np.log(change_probabilities(mixture(parts, sets, table)))
+
+
+def score(choices: Choices, model: Model, fitted: Mapping[str, int]) -> pd.DataFrame:
+    """`fitted` counts the numbers that were fitted for each operation."""
+    choices.require_some()
+    shown = {name: sets for name, sets in choices.sets.items() if name != "remove" or sets.choices}
+    rows = []
+    for operation, sets in shown.items():
+        logs = log_probabilities(choices, model, operation)
+        null = np.log(change_probabilities(1.0 / sets.size)).sum()
+        impossible = np.isinf(logs).sum() * sets.choices / max(len(logs), 1)
+        rows.append((sets.choices, logs.sum(), null, fitted.get(operation, 0), impossible))
+    count, likelihood, null, numbers, impossible = np.array([*rows, np.sum(rows, axis=0)]).T
+    with np.errstate(invalid="ignore"):
+        columns = {
+            "choices": count.astype(np.int64),
+            "deviance": 0 - 2 * likelihood,
+            "null_deviance": 2 * (null - likelihood),
+            "c0": np.exp((likelihood - null) / count),
+            "aic": 2 * (numbers - likelihood),
+            "impossible": impossible.astype(np.int64),
+        }
+    return pd.DataFrame(columns, index=pd.Index([*shown, "overall"], name="operation"))

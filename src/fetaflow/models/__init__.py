@@ -1,0 +1,7 @@
+"""Components, the formulas that combine them, and models."""
+
+from .components import COMPONENTS
+from .formula import Factor, Formula, Term
+from .model import Model, ModelSpec, Part
+
+__all__ = ["COMPONENTS", "Factor", "Formula", "Model", "ModelSpec", "Part", "Term"]

@@ -1,0 +1,115 @@
+"""A formula is a sum of terms, and a term a product of factors. `...` stands for a number left to fit."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from types import EllipsisType
+from typing import Any
+
+from .components import COMPONENTS, EXPONENT, Component, Parameter
+
+
+def write_number(value: float | EllipsisType) -> str:
+    """The shortest text that reads back as the same number."""
+    return "..." if value is ... else repr(float(value)).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A component with its arguments, raised to a power."""
+
+    name: str
+    arguments: tuple[Any, ...] = ()
+    exponent: Any = 1.0
+
+    @property
+    def component(self) -> Component:
+        return COMPONENTS[self.name]
+
+    def __str__(self) -> str:
+        shown = [
+            json.dumps(value, ensure_ascii=False)
+            if parameter.kind == "text"
+            else f"{parameter.name}={value}"
+            if parameter.kind == "term"
+            else write_number(value)
+            for parameter, value in zip(self.component.parameters, self.arguments, strict=True)
+            if value is not None
+        ]
+        bare = self.arguments == tuple(parameter.default for parameter in self.component.parameters)
+        text = self.name if bare else f"{self.name}({', '.join(shown)})"
+        return text if self.exponent == 1 else f"{text}**{write_number(self.exponent)}"
+
+
+@dataclass(frozen=True)
+class Term:
+    """A product of factors, normalised once."""
+
+    factors: tuple[Factor, ...]
+
+    def __str__(self) -> str:
+        return " * ".join(map(str, self.factors))
+
+    def uses(self, basis: str) -> bool:
+        return any(factor.component.basis == basis for factor in self.factors)
+
+    @property
+    def shapes(self) -> list[Parameter]:
+        """The numbers left to fit, in the order written."""
+        found = []
+        for factor in self.factors:
+            parameters = (*factor.component.parameters, EXPONENT)
+            for parameter, value in zip(parameters, (*factor.arguments, factor.exponent), strict=True):
+                if value is ...:
+                    named = parameter is EXPONENT and len(self.factors) > 1
+                    label = f"exponent of {replace(factor, exponent=1.0)}" if named else parameter.name
+                    found.append(replace(parameter, name=label))
+                elif isinstance(value, Term):
+                    found += value.shapes
+        return found
+
+    def with_shapes(self, values: Iterable[float]) -> "Term":
+        """The term with its open numbers filled in."""
+        remaining: Iterator[float] = iter(values)
+
+        def filled(value: Any) -> Any:
+            if isinstance(value, Term):
+                return value.with_shapes(remaining)
+            return float(next(remaining)) if value is ... else value
+
+        return Term(
+            tuple(
+                Factor(factor.name, tuple(map(filled, factor.arguments)), filled(factor.exponent))
+                for factor in self.factors
+            )
+        )
+
+
+RANDOM = Term((Factor("random"),))
+DEGREE = Term((Factor("degree"),))
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A mixture of terms."""
+
+    terms: tuple[Term, ...]
+    weights: tuple[Any, ...]
+
+    @classmethod
+    def of(cls, term: Term) -> "Formula":
+        return cls((term,), (1.0,))
+
+    def __str__(self) -> str:
+        return " + ".join(
+            str(term) if weight is ... or len(self.terms) == 1 else f"{write_number(weight)}*{term}"
+            for weight, term in self
+        )
+
+    def __iter__(self) -> Iterator[tuple[Any, Term]]:
+        return zip(self.weights, self.terms, strict=True)
+
+    @property
+    def open_numbers(self) -> int:
+        """How many numbers a fit is free to choose: the last open weight is what the others leave."""
+        return max(0, self.weights.count(...) - 1) + sum(len(term.shapes) for term in self.terms)

@@ -1,0 +1,141 @@
+"""Text to formula. Python's parser builds the tree; nothing is ever evaluated."""
+
+import ast
+import math
+import re
+from decimal import Decimal
+from typing import Any
+
+from fetaflow.errors import FetaflowError, unknown
+
+from .components import COMPONENTS, Parameter
+from .formula import Factor, Formula, Term, write_number
+
+LONGEST_FORMULA = 5_000
+QUOTED = r'"(?:[^"\\]|\\.)*"|' r"'(?:[^'\\]|\\.)*'"
+_EXAMPLE = "Write it like 0.9*pfp(0.013) + 0.1*singleton."
+_WEIGHT_SLACK = 1e-6
+
+
+def parse_formula(text: str) -> Formula:
+    """Read a formula, or raise an error that quotes it.
+
+    >>> print(parse_formula("0.25*Random + degree^.8"))
+    0.25*random + 0.75*degree**0.8
+    """
+    if len(text) > LONGEST_FORMULA:
+        raise FetaflowError(f"A formula may have {LONGEST_FORMULA:,} characters; this one has {len(text):,}.")
+    # `^` binds too loosely in Python, and a line break would end the expression.
+    spelled = re.sub(rf"{QUOTED}|[\^\s]", lambda m: "**" if m[0] == "^" else m[0].strip() or " ", text)
+    try:
+        tree = ast.parse(spelled.strip(), mode="eval").body
+        weights, terms = zip(*map(_weighted_term, _operands(tree, ast.Add)), strict=True)
+        return Formula(terms, _checked_weights(list(weights)))
+    except FetaflowError as error:
+        raise FetaflowError(f"In the formula {text!r}: {error}") from None
+    except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
+        raise FetaflowError(f"The formula {text!r} can't be read. {_EXAMPLE}") from None
+
+
+def _operands(node: ast.expr, operator: type[ast.operator]) -> list[ast.expr]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, operator):
+        return _operands(node.left, operator) + _operands(node.right, operator)
+    return [node]
+
+
+def _number(node: ast.expr) -> Any:
+    """The node's number, `...` for one left out, or None for anything else."""
+    match node:
+        case ast.Constant(value=value) if value is ...:
+            return ...
+        case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
+            return float(value)
+        case ast.Name(id="inf"):
+            return math.inf
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd()) if isinstance(value := _number(node.operand), float):
+            return -value if isinstance(node.op, ast.USub) else value
+        case ast.BinOp(op=ast.Div()):
+            above, below = _number(node.left), _number(node.right)
+            return above / below if isinstance(above, float) and isinstance(below, float) and below else None
+    return None
+
+
+def _weighted_term(node: ast.expr) -> tuple[Any, Term]:
+    parts = _operands(node, ast.Mult)
+    numbers = [number for number in map(_number, parts) if number is not None]
+    factors = [part for part in parts if _number(part) is None]
+    if len(numbers) > 1 or not factors:
+        raise FetaflowError(f"{ast.unparse(node)!r} needs a component and at most one weight. {_EXAMPLE}")
+    return numbers[0] if numbers else ..., checked_term(tuple(map(_factor, factors)))
+
+
+def checked_term(factors: tuple[Factor, ...]) -> Term:
+    """The product, unless it is one that can't be scored exactly."""
+    term = Term(factors)
+    bases = [factor.component.basis for factor in factors]
+    for factor, basis in zip(factors, bases, strict=True):
+        if basis in ("linear", "inverse", "recency", "age") and factor.exponent != 1:
+            raise FetaflowError(f"{factor.name} takes no power: change its own numbers instead.")
+        if basis == "inverse" and len(factors) > 1:
+            raise FetaflowError(f"{factor.name} can't be part of a product: make it a term of its own.")
+        attraction = factor.arguments[1] if basis == "inverse" else None
+        if attraction and any(map(attraction.uses, ("inverse", "triangles"))):
+            raise FetaflowError(
+                f"inverse can't turn {attraction} round: it takes degree, attributes and decay."
+            )
+    if bases.count("linear") > 1:
+        raise FetaflowError("a product may have only one linear_decay.")
+    return term
+
+
+def _factor(node: ast.expr) -> Factor:
+    exponent = 1.0
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
+        exponent = _number(node.right)
+        if exponent is None or (exponent is not ... and not math.isfinite(exponent)):
+            raise FetaflowError(f"the power in {ast.unparse(node)!r} must be a number, or ... to fit it.")
+        node = node.left
+    call = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
+    if not isinstance(call.func, ast.Name):
+        raise FetaflowError(f"{ast.unparse(node)!r} is not a component; only + and * join them. {_EXAMPLE}")
+    name = call.func.id.lower()
+    if name not in COMPONENTS:
+        raise unknown("component", call.func.id, COMPONENTS)
+    parameters = COMPONENTS[name].parameters
+    names = [parameter.name for parameter in parameters]
+    given = dict(zip(names, call.args, strict=False)) | {str(word.arg): word.value for word in call.keywords}
+    if len(given) < len(call.args) + len(call.keywords) or not set(given) <= set(names):
+        raise FetaflowError(
+            f"{name} takes {', '.join(names) or 'no arguments'}, unlike {ast.unparse(node)!r}."
+        )
+    arguments = tuple(_argument(name, parameter, given.get(parameter.name)) for parameter in parameters)
+    return Factor(name, arguments, exponent)
+
+
+def _argument(component: str, parameter: Parameter, node: ast.expr | None) -> Any:
+    what = f"{component}'s {parameter.name}"
+    if parameter.kind == "text":
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            return node.value
+        raise FetaflowError(f'{what} goes in quotes, as in {component}("fitness").')
+    if parameter.kind == "term":
+        return node and checked_term(tuple(map(_factor, _operands(node, ast.Mult))))
+    value = _number(node) if node else parameter.default
+    if value is ... and not parameter.starts:
+        raise FetaflowError(f"{what} can't be fitted: give a number.")
+    if value is None or (value is not ... and not parameter.low <= value <= parameter.high):
+        raise FetaflowError(f"{what} must be a number from {parameter.low:g} to {parameter.high:g}.")
+    return value
+
+
+def _checked_weights(weights: list[Any]) -> tuple[Any, ...]:
+    given = [weight for weight in weights if weight is not ...]
+    if not all(0 <= weight <= 1 for weight in given):
+        raise FetaflowError("a weight must lie between 0 and 1.")
+    rest = float(1 - sum(Decimal(write_number(weight)) for weight in given))
+    left_out = len(weights) - len(given)
+    if rest < -_WEIGHT_SLACK or (rest > _WEIGHT_SLACK and not left_out):
+        raise FetaflowError(f"the weights sum to {1 - rest:.7g}, not 1. Change them, or leave some out.")
+    if left_out == 1 or rest <= 0:
+        return tuple(max(rest, 0.0) if weight is ... else weight for weight in weights)
+    return tuple(weights)

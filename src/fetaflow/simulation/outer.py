@@ -1,0 +1,116 @@
+"""Outer models: which operations happen, and in what order."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fetaflow.engine.codes import ARRIVE, INNER, MORE, PAIR, Array
+from fetaflow.engine.growing import fit_in
+from fetaflow.errors import FetaflowError, one_of, whole_number
+from fetaflow.history import History
+from fetaflow.limits import require_room
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A distribution of whole numbers."""
+
+    values: Array
+    probabilities: Array
+
+    @classmethod
+    def of(cls, what: str, spec: Any, least: int) -> "Counts":
+        """From a number, a mapping of numbers to probabilities, a list of observed numbers, or SciPy's."""
+        if hasattr(spec, "pmf"):
+            low, high = spec.ppf([1e-12, 1 - 1e-9])
+            require_room(high, f"The largest {what}")
+            support = np.arange(low, high + 1)
+            spec = dict(zip(support.tolist(), spec.pmf(support), strict=True))
+        elif not isinstance(spec, Mapping):
+            spec = Counter(np.atleast_1d(spec).ravel().tolist())
+        values = [whole_number(what, int(key) if str(key).isdigit() else key, least) for key in spec]
+        require_room(max(values, default=0), f"The largest {what}")
+        weights = pd.to_numeric(pd.Series(list(spec.values())), errors="coerce").to_numpy(np.float64)
+        if not (np.isfinite(weights) & (weights >= 0)).all() or weights.sum() <= 0:
+            raise FetaflowError(f"The probabilities of {what} must be numbers, 0 or more, and not all 0.")
+        order = np.argsort(values)
+        order = order[weights[order] > 0]
+        return cls(np.array(values)[order], weights[order] / weights.sum())
+
+    @property
+    def mean(self) -> float:
+        return float(self.values @ self.probabilities)
+
+    def draw(self, size: int, rng: np.random.Generator) -> Array:
+        if len(self.values) == 1:
+            return np.full(size, self.values[0])
+        return rng.choice(self.values, size, p=self.probabilities)
+
+
+def given_counts(outer: Mapping[str, Any]) -> tuple[Counts, Counts]:
+    for key in outer:
+        one_of("key of outer", key, ("new", "inner"))
+    if "new" not in outer:
+        raise FetaflowError("outer needs new, the links of each newcomer, as in {'new': 3, 'inner': 0}.")
+    return Counts.of("outer.new", outer["new"], 1), Counts.of("outer.inner", outer.get("inner", 0), 0)
+
+
+def clique(nodes: int) -> History:
+    """The smallest start that lets the first newcomer make all its links, with a node to spare."""
+    source, target = np.tril_indices(nodes, -1)
+    operation = np.where(target == 0, ARRIVE, MORE).astype(np.int8)
+    operation[0] = PAIR
+    return History(source.astype(np.int32), target.astype(np.int32), operation, None, len(source))
+
+
+def from_counts(new: Counts, inner: Counts, start: History, nodes: int, rng: np.random.Generator) -> Array:
+    """Each newcomer makes its links, and then come its inner links."""
+    arrivals = nodes - start.nodes
+    require_room(len(start) + arrivals * (new.mean + inner.mean), f"Growing {nodes:,} nodes")
+    own, later = new.draw(arrivals, rng), inner.draw(arrivals, rng)
+    lengths = np.stack([np.ones(arrivals, np.int64), own - 1, later], axis=1).ravel()
+    wanted = np.repeat(np.tile(np.array([ARRIVE, MORE, INNER], np.int8), arrivals), lengths)
+    operations, without_room = _feasible(wanted, start)
+    if without_room:
+        raise FetaflowError(
+            f"No simple graph on {nodes:,} nodes has room for {start.links + len(wanted):,} links. "
+            "Ask for more nodes, or fewer links for each."
+        )
+    return operations
+
+
+def empirical(like: History, start: History, nodes: int, rng: np.random.Generator) -> Array:
+    """The FETA paper's: draw an observed arrival and, apart from it, an observed stretch between arrivals."""
+    seen = like.operation[like.warmup :]
+    firsts = np.flatnonzero((seen == ARRIVE) | (seen == PAIR))
+    arrivals = nodes - start.nodes
+    if arrivals and not len(firsts):
+        raise FetaflowError("No node arrives after the warm-up, so there are no arrivals to draw from.")
+    require_room(len(start) + arrivals * len(seen) / max(len(firsts), 1), f"Growing {nodes:,} nodes")
+    # What comes before the first arrival is not drawn; it belongs to the history's own starting graph.
+    lead = seen[: firsts[0] if len(firsts) else len(seen)] if len(start) == like.warmup else seen[:0]
+    if not arrivals:
+        return _feasible(lead, start)[0]
+    others = np.r_[np.flatnonzero(seen != MORE), len(seen)]
+    middles, ends = others[np.searchsorted(others, firsts) + 1], np.r_[firsts[1:], len(seen)]
+    runs = rng.integers(len(firsts), size=arrivals)
+    arrived = np.cumsum(1 + (seen[firsts[runs]] == PAIR))
+    runs = runs[: np.searchsorted(arrived, arrivals) + 1]
+    gaps = rng.integers(len(firsts), size=len(runs))
+    starts = np.stack([firsts[runs], middles[gaps]], axis=1).ravel()
+    lengths = np.stack([middles[runs], ends[gaps]], axis=1).ravel() - starts
+    offsets = np.cumsum(lengths) - lengths
+    wanted = seen[np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())]
+    if arrived[len(runs) - 1] > arrivals:  # a pair would be one node too many
+        wanted[offsets[-2]] = ARRIVE
+    return _feasible(np.concatenate([lead, wanted]), start)[0]
+
+
+def _feasible(wanted: Array, start: History) -> tuple[Array, int]:
+    operations = np.empty_like(wanted)
+    count, without_room = fit_in(wanted, start.nodes, start.links, operations)
+    return operations[:count], without_room
