@@ -6,7 +6,7 @@ UV := .uv/bin/uv
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run setup lint test bench
+.PHONY: run setup lint test test-install test-cluster bench
 
 run: setup
 	$(BIN)/snakemake --cores $(CORES) --config experiment=$(EXPERIMENT)
@@ -22,6 +22,14 @@ lint: setup
 
 test: lint
 	$(BIN)/pytest --numprocesses auto
+
+# Builds a wheel, and installs it and a git URL into clean environments.
+test-install: setup
+	$(BIN)/pytest --numprocesses auto tests/install
+
+# Starts a one-node Slurm. Needs root, and Debian's slurm-wlm and munge.
+test-cluster: setup
+	$(BIN)/pytest tests/cluster
 
 bench: setup
 	$(UV) sync --frozen --inexact --all-extras --group bench

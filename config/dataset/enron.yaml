@@ -1,0 +1,2 @@
+path: ia-enron-employees.edges
+credit: Enron mail (Network Repository).

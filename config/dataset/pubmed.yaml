@@ -1,0 +1,3 @@
+package: networkx-temporal
+path: networkx_temporal/generators/datasets/pubmed/pubmed-edges.csv.gz
+credit: The PubMed citation network (Namata et al. 2012), from the networkx-temporal package.

@@ -1,0 +1,9 @@
+# The FETA paper, section 3.2. Its file is not public, so give your own: dataset.path=FILE
+expects: >-
+  A table with a row for each link, whose first four columns are the two AS numbers, the day when the link
+  was first seen and the day when it was last seen.
+read:
+  columns: {source: 0, target: 1, time: 2, last_seen: 3}
+seen_within: 60 days
+disconnected: delay
+warmup: {times: 3} # the paper says "the first days"; three is the warm-up that its RouteViews results need

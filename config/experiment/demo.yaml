@@ -1,0 +1,2 @@
+description: Which rule grew a student messaging network, and a citation network?
+datasets: [collegemsg, pubmed]

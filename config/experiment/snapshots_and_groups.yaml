@@ -1,0 +1,2 @@
+description: Two networks that are not edge lists, one from papers' author lists and one from daily snapshots.
+datasets: [ieee_vis, as_733]

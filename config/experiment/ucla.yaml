@@ -1,0 +1,4 @@
+description: The FETA paper's models for the UCLA AS graph (its Table 3), beside a fit.
+datasets: [ucla]
+models: [ucla_model_2, ucla_model_3, fitted: pfp + singleton]
+growth: empirical

@@ -1,0 +1,2 @@
+# Scores and fits only.
+replicates: 0

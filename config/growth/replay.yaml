@@ -1,0 +1,3 @@
+# The real history's own sequence of operations, so nodes and links match exactly.
+outer: replay
+replicates: 5

@@ -1,0 +1,150 @@
+"""The `fetaflow` command. Each subcommand imports what it needs, so that --help answers at once."""
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import fetaflow
+from fetaflow.errors import FetaflowError
+
+SETTINGS_HELP = "settings, such as warmup.links=100, ties=file or 'models=[pfp, degree + random]'"
+
+
+def main(argv: list[str] | None = None) -> None:
+    words = sys.argv[1:] if argv is None else argv
+    split = words.index("--") if "--" in words else len(words)
+    parser = _parser()
+    # Settings may stand before, between and after the options, which argparse leaves to us.
+    args, rest = parser.parse_known_args(words[:split])
+    if any(word.startswith("-") for word in rest) or (rest and "settings" not in args):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    args.settings = [*getattr(args, "settings", []), *rest]
+    args.for_snakemake = words[split + 1 :]
+    try:
+        args.command(args)
+    except (FetaflowError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="fetaflow", description="Find the rule that grew a network.")
+    parser.add_argument("--version", action="version", version=f"fetaflow {fetaflow.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    run = commands.add_parser(
+        "run",
+        help="score, fit and grow models of a network, and write a report",
+        usage="fetaflow run [FILE] --out DIR [options] [key=value ...] [-- snakemake options]",
+    )
+    run.set_defaults(command=_run)
+    run.add_argument(
+        "settings", nargs="*", metavar="FILE key=value", help=f"the network, then {SETTINGS_HELP}"
+    )
+    run.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+    run.add_argument("--cores", type=_positive, metavar="N", help="how many cores to use (default: all)")
+    run.add_argument("--study", type=Path, metavar="DIR", help="a folder of your own configs (see init)")
+    run.add_argument("--experiment", default="default", metavar="NAME", help="such as demo or paper")
+    run.add_argument("--profile", metavar="NAME", help="a Snakemake profile: slurm, or your own")
+    run.add_argument("--executor", metavar="NAME", help="a Snakemake executor plugin")
+    run.add_argument("--jobs", type=_positive, metavar="N", help="how many cluster jobs at a time")
+    run.add_argument("--dry-run", "-n", action="store_true", help="list the jobs without running them")
+    run.add_argument("--verbose", action="store_true", help="show Snakemake's own output")
+
+    inspect = commands.add_parser("inspect", help="show how a file is read, and a dataset config for it")
+    inspect.set_defaults(command=_inspect)
+    inspect.add_argument("file", type=Path, metavar="FILE")
+    inspect.add_argument("settings", nargs="*", metavar="key=value", help="settings, such as kind=groups")
+
+    init = commands.add_parser("init", help="write a folder of configs for a study of your own")
+    init.set_defaults(command=_init)
+    init.add_argument("folder", type=Path, metavar="DIR")
+
+    cache = commands.add_parser("cache", help="show or clear the cached intermediates")
+    cache.set_defaults(command=_cache)
+    cache.add_argument(
+        "folder",
+        type=Path,
+        nargs="?",
+        default=Path(),
+        metavar="DIR",
+        help="a run's --out, or where snakemake ran (default: here)",
+    )
+    cache.add_argument("--clear", action="store_true", help="delete them; the results stay")
+    return parser
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"give a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _existing(file: Path) -> Path:
+    from fetaflow.pipeline.sources import exists
+
+    if not exists(file):
+        raise FetaflowError(f"No such file or folder: {file}")
+    return file
+
+
+def _run(args: argparse.Namespace) -> None:
+    from fetaflow.pipeline import launch
+    from fetaflow.pipeline.compose import compose
+
+    file = None
+    if args.settings and ("=" not in args.settings[0] or os.path.lexists(args.settings[0])):
+        file = _existing(Path(args.settings.pop(0)))
+    experiment = compose(args.experiment, args.settings, file=file, study=args.study)
+    on_cluster = args.profile or args.executor
+    options = {
+        "--profile": args.profile and launch.find_profile(args.profile),
+        "--executor": args.executor,
+        "--cores": args.cores or (None if on_cluster else "all"),
+        "--jobs": args.jobs or (100 if args.executor and not args.profile else None),
+    }
+    words = [f"{flag}={value}" for flag, value in options.items() if value]
+    words += [*args.for_snakemake, *["--dry-run"] * args.dry_run]
+    worked = launch.run(experiment, args.out, words, verbose=args.verbose or args.dry_run)
+    if not (worked and args.dry_run):
+        print(f"{'Wrote' if worked else 'Nothing to be done:'} {args.out / 'report.html'}")
+
+
+def _inspect(args: argparse.Namespace) -> None:
+    from fetaflow.pipeline.compose import compose
+    from fetaflow.pipeline.inspection import describe
+
+    print(describe(compose("default", args.settings, file=_existing(args.file)), args.file))
+
+
+def _init(args: argparse.Namespace) -> None:
+    from fetaflow.pipeline import PACKAGE
+
+    template = PACKAGE / "pipeline" / "study"
+    copies = {file: args.folder / file.relative_to(template) for file in sorted(template.rglob("*.yaml"))}
+    for target in filter(os.path.lexists, copies.values()):
+        raise FetaflowError(f"{target} is there already. Choose another folder.")
+    for file, target in copies.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, target)
+        print(f"Wrote {target}")
+    print("Set the path in dataset/mine.yaml, then run: fetaflow run --study DIR --out results")
+
+
+def _cache(args: argparse.Namespace) -> None:
+    from fetaflow.pipeline import cache
+
+    folder = _existing(args.folder) / cache.FOLDER
+    stages = cache.contents(folder)
+    if not stages:
+        print(f"Nothing is cached in {folder}")
+        return
+    sizes = {stage: sum(path.lstat().st_size for path in paths) / 1e6 for stage, paths in stages.items()}
+    if args.clear:
+        cache.clear(folder)
+    for stage, paths in stages.items():
+        print(f"{stage:<18}{len(paths):>7,} files {sizes[stage]:>10,.1f} MB")
+    print(f"{sum(sizes.values()):,.1f} MB {'cleared from' if args.clear else 'in'} {folder}")

@@ -1,0 +1,42 @@
+"""What `fetaflow inspect` prints: how a file is read and prepared, and a config that says so."""
+
+from pathlib import Path
+
+import yaml
+
+import fetaflow as ff
+from fetaflow.pipeline.compose import Experiment
+from fetaflow.pipeline.plan import preparation, read_options
+from fetaflow.pipeline.scripts.prepare_history import dropped_rows
+from fetaflow.pipeline.sources import for_reading
+
+
+def describe(experiment: Experiment, file: Path) -> str:
+    settings = experiment.points[0].settings
+    [(name, dataset)] = settings.datasets.items()
+    events = ff.read(for_reading(file), **read_options(dataset))
+    history = ff.prepare(events, **preparation(dataset, settings.seed))
+    rows = {"in the file": history.reading["rows"]}
+    if dataset.read.kind not in (None, "links"):
+        rows["changes made of them"] = len(events)
+    rows |= {f"dropped, {row.reason}": row.rows for row in dropped_rows(history).itertuples()}
+    rows["kept"] = len(history)
+    network = {"nodes": history.nodes, "links": history.links, "warm-up": history.warmup}
+    network |= {f"scored, {operation}": n for operation, n in history.operation_counts().items() if n}
+    config = dataset.model_dump(exclude_defaults=True) | {"path": str(file.absolute())}
+    return "\n\n".join(
+        [
+            _section("Read as", history.reading["how"]),
+            f"First events\n{events.head(3).to_string(index=False)}",
+            _section("Rows", {label: f"{n:,}" for label, n in rows.items()}),
+            _section("Network", {label: f"{n:,}" for label, n in network.items()}),
+            f"Ties\n  {history.tied_share:.1%} of the scored changes share their time with another.",
+            f"# To use it in a study, save this as dataset/{name}.yaml\n"
+            + yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=1000).rstrip(),
+        ]
+    )
+
+
+def _section(title: str, lines: dict[str, str]) -> str:
+    width = max(map(len, lines), default=0)
+    return "\n".join([title, *(f"  {label:<{width}}  {text}" for label, text in lines.items())])

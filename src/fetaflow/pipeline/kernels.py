@@ -1,0 +1,48 @@
+"""Jobs take turns at numba's cache: the first to need a kernel compiles it, and the rest load it."""
+
+import fcntl
+import os
+from pathlib import Path
+
+from numba.core import event
+
+from fetaflow.engine.compiling import CACHE_FOLDER
+from fetaflow.pipeline import cache
+
+
+def take_turns(label: str) -> None:
+    # The user's cache folder can be written even where the install cannot, and a cluster's nodes share it.
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "fetaflow")
+    folder.mkdir(parents=True, exist_ok=True)
+    event.register("numba:compiler_lock", _FileLock(folder / f"{cache.key_of(str(CACHE_FOLDER))}.lock"))
+    event.register("numba:compile", _Notice(f"{label}: compiling kernels, once for this install"))
+
+
+class _FileLock(event.Listener):
+    """Extends numba's own lock, which it holds from looking a kernel up to saving it, to other processes."""
+
+    def __init__(self, path: Path) -> None:
+        self.descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        self.depth = 0
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.depth:
+            fcntl.lockf(self.descriptor, fcntl.LOCK_EX)
+        self.depth += 1
+
+    def on_end(self, _: event.Event) -> None:
+        self.depth -= 1
+        if not self.depth:
+            fcntl.lockf(self.descriptor, fcntl.LOCK_UN)
+
+
+class _Notice(event.Listener):
+    def __init__(self, text: str) -> None:
+        self.unsaid = [text]
+
+    def on_start(self, _: event.Event) -> None:
+        if self.unsaid:
+            print(self.unsaid.pop(), flush=True)
+
+    def on_end(self, _: event.Event) -> None:
+        pass

@@ -1,0 +1,108 @@
+"""Run the workflow from the installed package, with a progress bar in place of Snakemake's account."""
+
+import logging
+import sys
+from contextlib import chdir
+from pathlib import Path
+
+import yaml
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from fetaflow.errors import FetaflowError
+from fetaflow.pipeline import HOME, SNAKEFILE, cache, results
+from fetaflow.pipeline.compose import Experiment
+from fetaflow.pipeline.plan import make_plan, submit
+
+
+def run(experiment: Experiment, out: Path, snakemake_options: list[str], verbose: bool = False) -> bool:
+    """Bring `out` up to date. Returns whether there was anything to do."""
+    plan = make_plan(experiment, out / cache.FOLDER)
+    results.refuse_to_overwrite(out)
+    cache.lock(out / cache.FOLDER)
+    with chdir(out):
+        if results.is_current(Path(), plan.key):
+            return False
+        arguments = [*_default_options(), *snakemake_options, f"--snakefile={SNAKEFILE}"]
+        arguments += ["--config", f"planned={submit(plan, Path())}"]
+        if verbose:
+            succeeded = _snakemake(arguments)
+            causes = ["Snakemake stopped, for the reason above."]
+        else:
+            with _Watcher() as watcher:
+                succeeded = _snakemake([*arguments, "--quiet", "all"])
+            causes = watcher.causes()
+        if not succeeded:
+            raise FetaflowError("\n".join(causes))
+    return True
+
+
+def find_profile(name: str) -> str:
+    """A profile's folder, one of ours by name, or else a name for Snakemake to look up."""
+    places = (Path(name).absolute(), HOME / "workflow" / "profiles" / name)
+    return next((str(place) for place in places if place.exists()), name)
+
+
+def _default_options() -> list[str]:
+    """Our default profile as options, so that a profile in the result folder can't take its place."""
+    profile = yaml.safe_load((HOME / "profiles/default/profile.yaml").read_bytes())
+    options = [f"--{key}" if value is True else f"--{key}={value}" for key, value in profile.items()]
+    return ["--workflow-profile=none", *options]
+
+
+def _snakemake(arguments: list[str]) -> bool:
+    # In this process, so that the lock covers it and it cannot outlive a kill.
+    from snakemake import cli
+
+    try:
+        cli.main(arguments)
+    except SystemExit as exit:
+        return not exit.code
+    return True
+
+
+class _Watcher(logging.Handler):
+    """Shows Snakemake's progress, and notes why it failed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.failed_logs: list[str] = []
+        self.errors: list[str] = []
+        self.console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        columns = (
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeElapsedColumn(),
+            TextColumn("{task.description}", markup=False),
+        )
+        self.bar = Progress(*columns, console=self.console, transient=True, disable=not sys.stderr.isatty())
+        self.task = self.bar.add_task("Planning", total=None)
+
+    def __enter__(self) -> "_Watcher":
+        logging.getLogger("snakemake").addHandler(self)
+        self.bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.bar.stop()
+        logging.getLogger("snakemake").removeHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        details = vars(record)
+        match str(details.get("event")):
+            case "job_info" if details.get("rule_msg"):
+                self.bar.update(self.task, description=details["rule_msg"])
+                if self.bar.disable:
+                    self.console.print(details["rule_msg"])
+            case "progress":
+                self.bar.update(self.task, completed=details["done"], total=details["total"])
+            case "job_error":
+                self.failed_logs += details["log"]
+        if record.levelno >= logging.ERROR:
+            self.errors.append(record.getMessage())
+
+    def causes(self) -> list[str]:
+        """What the failed jobs said. If they said nothing, as when they are killed, what Snakemake said."""
+        logs = [Path(log.split(" ")[0]) for log in self.failed_logs]
+        said = [log.read_text(errors="replace").strip() for log in logs if log.exists()]
+        return [text.removeprefix("Error: ") for text in dict.fromkeys(said) if text] or self.errors

@@ -1,0 +1,33 @@
+"""Run one job: `python -m fetaflow.pipeline.runner SCRIPT JOB_FILE`."""
+
+import json
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from fetaflow.errors import FetaflowError
+from fetaflow.pipeline import cache
+
+# Importing numba would take longer than some of these run.
+WITHOUT_KERNELS = {"download_file", "read_events", "collect_tables", "write_report", "publish_results"}
+
+
+def main(script: str, job_file: str) -> None:
+    job = json.loads(Path(job_file).read_bytes())
+    try:
+        # Otherwise new code's result would be kept under old code's key.
+        if "code" in job and job["code"] != cache.code_key(script == "write_report"):
+            raise FetaflowError("fetaflow or a library changed during the run. Run the command again.")
+        if script not in WITHOUT_KERNELS:
+            from fetaflow.pipeline.kernels import take_turns
+
+            take_turns(job["label"])
+        result = import_module(f"fetaflow.pipeline.scripts.{script}").run(**job["inputs"], **job["settings"])
+        if result:
+            cache.save(Path(cache.entry(script, Path(job_file).stem)), result)
+    except (FetaflowError, OSError) as error:
+        sys.exit(f"Error: {job['label']}: {error}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

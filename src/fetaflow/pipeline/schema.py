@@ -1,0 +1,176 @@
+"""Every setting, with its type and limits. Configs are checked against this before any job starts."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
+
+from fetaflow.errors import FetaflowError, unknown
+from fetaflow.models import Model
+
+# A number, even if it was typed as text; else a date or a duration.
+Time = Annotated[int | float | str, Field(union_mode="left_to_right")]
+Count = NonNegativeInt | dict[NonNegativeInt, float]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def refuse_unknown_keys(cls, given: Any) -> Any:
+        if isinstance(given, Mapping):
+            for key in given:
+                if key not in cls.model_fields:
+                    raise unknown("setting", key, cls.model_fields)
+        return given
+
+    def given(self, *keys: str) -> dict[str, Any]:
+        """The settings that have a value (of `keys`, or of all), as plain data."""
+        return self.model_dump(include=set(keys) or None, exclude_none=True)
+
+
+class Read(Section):
+    """The options of `fetaflow.read`, which checks their values against the file."""
+
+    kind: Literal["links", "groups", "snapshots", "visits"] | None = None
+    columns: list[Any] | dict[str, Any] | None = None
+    format: Literal["text", "xlsx", "parquet", "graphml", "gexf"] | None = None
+    header: bool | None = None
+    separator: str | None = None
+    skip_rows: NonNegativeInt | None = None
+    comments: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    archive_member: str | None = None
+    date_order: Literal["day-first", "month-first", "year-first"] | None = None
+    time_format: str | None = None
+    removals: bool | None = None
+    names: Literal["exact", "initial_surname"] | None = None
+    name_separator: str | None = None
+    session_gap: Time | None = None
+
+
+class Warmup(Section):
+    links: NonNegativeInt | None = None
+    times: NonNegativeInt | None = None
+    until: Time | None = None
+    fraction: Annotated[float, Field(ge=0, lt=1)] | None = None
+
+    @model_validator(mode="after")
+    def one_rule(self) -> Self:
+        if len(self.given()) != 1:
+            raise FetaflowError(f"Give exactly one of {', '.join(type(self).model_fields)}.")
+        return self
+
+
+class Preparation(Section):
+    """The options of `fetaflow.prepare`. Without a `seed` of its own, a dataset takes the experiment's."""
+
+    start: Time | None = None
+    end: Time | None = None
+    max_group_size: Annotated[int, Field(ge=2)] | None = None
+    seen_within: Time | None = None
+    ties: Literal["shuffle", "file"] = "shuffle"
+    seed: NonNegativeInt | None = None
+    disconnected: Literal["keep", "delay", "drop"] = "keep"
+    first_links: PositiveInt | None = None
+    warmup: Warmup | None = None
+
+
+class Source(Section):
+    path: str | None = None
+    package: str | None = None
+    url: Annotated[str, Field(pattern="^https?://")] | None = None
+    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)] | None = None
+    expects: str | None = None
+    credit: str | None = None
+    read: Read = Read()
+
+    @model_validator(mode="after")
+    def downloads_are_pinned(self) -> Self:
+        if self.url and not self.sha256:
+            raise FetaflowError("A url needs the file's sha256 beside it.")
+        return self
+
+
+class Dataset(Preparation, Source):
+    """Where a file is, how it is read and how it is prepared."""
+
+
+class Outer(Section):
+    new: Count
+    inner: Count = 0
+
+
+class Growth(Section):
+    outer: Literal["replay", "empirical"] | Outer = "replay"
+    replicates: Annotated[int, Field(ge=0, le=10_000)] = 5
+    nodes: PositiveInt | None = None
+    points: Annotated[int, Field(ge=1, le=1000)] = 20
+
+
+def parsed(spec: Any) -> Any:
+    model = Model.parse(spec)
+    for operation in ("new", "inner"):
+        model.parts(operation)  # raises if it has no formula
+    return spec
+
+
+class Settings(Section):
+    """An experiment at one point of its sweep. config/config.yaml holds the defaults."""
+
+    description: str
+    datasets: dict[str, Dataset]
+    models: dict[str, Annotated[Any, AfterValidator(parsed)]]
+    growth: Growth
+    seed: NonNegativeInt
+    tie_orders: Annotated[int, Field(ge=0, le=100)]
+    export: Literal["csv", "parquet", "feta", "graphml"] | None
+    data_folders: list[str]
+    # dataset -> model -> operation (or "statistics") -> measure -> value
+    published: dict[str, dict[str, dict[str, dict[str, float]]]]
+
+
+def check(raw: Mapping[str, Any]) -> Settings:
+    """`raw` as settings, or one error that names the first setting at fault."""
+    try:
+        return Settings.model_validate(raw)
+    except ValidationError as failure:
+        errors = failure.errors()
+    # A setting of several types fails once for each type. The deepest failure says most.
+    first = _key_of(errors[0], raw)
+    deepest = max(
+        (error for error in errors if _key_of(error, raw).startswith(first)),
+        key=lambda error: (error["type"] == "value_error", len(error["loc"])),
+    )
+    if deepest["type"] == "value_error":
+        problem = str(deepest["ctx"]["error"])
+    elif deepest["type"] == "missing":
+        problem = f"It needs {deepest['loc'][-1]!r}."
+    elif deepest["type"] == "model_type":
+        problem = f"Give a mapping such as {{key: value}}, not {deepest['input']!r}."
+    else:
+        problem = f"{deepest['msg']}, not {deepest['input']!r}."
+    key = _key_of(deepest, raw)
+    raise FetaflowError(f"{key}: {problem}" if key else problem)
+
+
+def _key_of(error: ErrorDetails, raw: Any) -> str:
+    """The dotted key at fault, without the type names that pydantic puts in its path."""
+    keys = []
+    for part in error["loc"]:
+        if isinstance(raw, Mapping) and part in raw:
+            keys.append(str(part))
+            raw = raw[part]
+    return ".".join(keys)

@@ -1,0 +1,115 @@
+"""Find a dataset's file, and checksum it."""
+
+import hashlib
+import json
+import time
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from fetaflow.errors import FetaflowError
+from fetaflow.pipeline import cache
+
+# Smaller files are hashed on every run. It is quick, and trusts no file system.
+REMEMBER_FROM_BYTES = 50_000_000
+# A file that changed within the last tick of a coarse clock can change again unseen.
+CLOCK_TICK_NS = 2_000_000_000
+PACKING_RATIO = 8
+PACKED = {".gz", ".bz2", ".xz", ".zip", ".parquet", ".xlsx"}
+DOWNLOAD_MEGABYTES = 10
+
+
+@dataclass(frozen=True)
+class Located:
+    path: Path  # where it is; for a download, where the user could put it instead
+    sha256: str
+    megabytes: float  # unpacked, roughly
+    url: str | None = None
+
+
+def locate(name: str, dataset: dict, beside: list[Path], data_folders: list[Path], memos: Path) -> Located:
+    """A dataset's file: in its package, else in one of `beside`, else in a data folder, else at its url."""
+    if not dataset.get("path"):
+        raise FetaflowError(
+            f"The dataset {name!r} needs a file: add dataset.path=FILE. {dataset.get('expects', '')}".strip()
+        )
+    path = Path(dataset["path"]).expanduser()
+    if "package" in dataset:
+        beside, data_folders = [_package_folder(name, dataset["package"])], []
+    for folders in (beside, *([folder] for folder in data_folders)):
+        found = {checksum(place, memos): place for folder in folders if exists(place := folder / path)}
+        if found:
+            return _the_one(name, found, dataset.get("sha256"))
+    if "url" in dataset:
+        return Located(
+            (data_folders or beside)[0] / path, dataset["sha256"], DOWNLOAD_MEGABYTES, dataset["url"]
+        )
+    places = dict.fromkeys(str((folder / path).resolve().parent) for folder in (*beside, *data_folders))
+    about = " ".join(dataset[key] for key in ("expects", "credit") if key in dataset)
+    raise FetaflowError(
+        f"The dataset {name!r} has no file {path}. Looked in: {', '.join(places)}. {about}".strip()
+    )
+
+
+def _package_folder(name: str, package: str) -> Path:
+    try:
+        return Path(str(metadata.distribution(package).locate_file("")))
+    except metadata.PackageNotFoundError:
+        raise FetaflowError(f"The dataset {name!r} comes in a package: pip install {package}") from None
+
+
+def _the_one(name: str, found: dict[str, Path], pinned: str | None) -> Located:
+    places = " and ".join(map(str, found.values()))
+    if pinned and pinned not in found:
+        raise FetaflowError(
+            f"{places} is not the file that the dataset {name!r} pins: its sha256 is {', '.join(found)}, "
+            f"not {pinned}. Replace the file, or add dataset.sha256=null dataset.url=null."
+        )
+    if not pinned and len(found) > 1:
+        raise FetaflowError(
+            f"The dataset {name!r} could be either of {places}, which differ. Give a full path."
+        )
+    sha256 = pinned or next(iter(found))
+    sizes = (f.stat().st_size * (PACKING_RATIO if f.suffix in PACKED else 1) for f in _files(found[sha256]))
+    return Located(found[sha256], sha256, sum(sizes) / 1e6)
+
+
+def checksum(path: Path, memos: Path = cache.FOLDER) -> str:
+    """The SHA-256 of a file, or of several files' names and checksums. `memos` is the cache's folder."""
+    if path.is_file():
+        return _file_checksum(path, memos)
+    if path.exists() and not path.is_dir():
+        raise FetaflowError(f"{path} is not a file or a folder. Save it to a file first.")
+    listing = [(file.name, _file_checksum(file, memos)) for file in _files(path)]
+    return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
+
+
+def exists(path: Path) -> bool:
+    return path.exists() or bool(_files(path))
+
+
+def for_reading(path: Path) -> Path | list[Path]:
+    return path if path.exists() else _files(path)
+
+
+def _files(path: Path) -> list[Path]:
+    """The file itself, a folder's files, or the files that a name such as `as*.txt` matches."""
+    if path.is_file():
+        return [path]
+    found = path.iterdir() if path.is_dir() else path.parent.glob(path.name)
+    return sorted(file for file in found if file.is_file())
+
+
+def _file_checksum(path: Path, memos: Path) -> str:
+    # Unlike the modification time, the time of the last change (ctime) cannot be set back.
+    status = path.stat()
+    state = (str(path.resolve()), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    memo = memos / "checksums" / f"{cache.key_of(state)}.json"
+    if memo.exists():
+        return json.loads(memo.read_bytes())
+    settled = time.time_ns() - status.st_ctime_ns > CLOCK_TICK_NS
+    with path.open("rb") as stream:
+        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+    if settled and status.st_size >= REMEMBER_FROM_BYTES:
+        cache.write_json(memo, sha256)
+    return sha256
