@@ -12,6 +12,7 @@ REAL = {
 GAINS = {"random": 1.0, "degree": 3.0, "mixture": 7.5}
 CHOICES = {"new": 400, "inner": 1200}
 FORMULAS = {"new": "pfp(0.03)", "inner": "0.9*pfp(0.01) + 0.1*singleton"}
+FORMULAS["overall"] = "new: {new}; inner: {inner}".format(**FORMULAS)
 ESTIMATES = [
     ("new", "pfp", "delta", 0.03, 0.004),
     ("inner", "pfp", "weight", 0.9, 0.02),
@@ -42,7 +43,7 @@ def scores(gains, choices=CHOICES, fitted=3):
                 {
                     "model": model,
                     "operation": operation,
-                    "formula": model if baseline else FORMULAS.get(operation, str(FORMULAS)),
+                    "formula": model if baseline else FORMULAS[operation],
                     "choices": count,
                     "deviance": deviance,
                     "null_deviance": null,

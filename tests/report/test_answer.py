@@ -49,7 +49,20 @@ def test_says_when_the_runner_up_is_as_good():
 
 
 def test_leaves_out_the_formula_of_an_operation_with_no_choices():
-    assert answered(least(choices={"new": 400, "inner": 0})).formulas == {"": "pfp(0.03)"}
+    assert answered(least(choices={"new": 400, "inner": 0})).formulas == {"new": "pfp(0.03)"}
+
+
+def test_shows_a_formula_without_its_unused_terms():
+    tables = least()
+    tables["scores"]["formula"] = (
+        "new: 1*pfp(0.03) + 0*singleton; inner.first: random; "
+        "inner.second: 0*random + 0.999*degree + 0.001*triangle"
+    )
+    assert answered(tables).formulas == {
+        "new": "pfp(0.03)",
+        "inner.first": "random",
+        "inner.second": "0.999*degree + 0.001*triangle",
+    }
 
 
 def test_says_when_nothing_was_scored():

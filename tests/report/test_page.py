@@ -59,7 +59,8 @@ def test_records_the_provenance(render):
 def test_names_stay_text(render, tmp_path):
     markup = AWKWARD[0]
     tables = everything(GAINS | dict.fromkeys(AWKWARD, 9), dataset=markup)
-    tables["datasets"]["how"] = tables["dropped"]["reason"] = tables["scores"]["formula"] = markup
+    tables["datasets"]["how"] = tables["dropped"]["reason"] = markup
+    tables["scores"]["formula"] = f'attribute("{markup}")'
     tables["parameters"]["note"] = tables["glm"]["term"] = markup
     page = render(
         {name: table.assign(setting=markup) for name, table in tables.items()},

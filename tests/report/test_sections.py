@@ -68,7 +68,10 @@ def test_an_impossible_choice_ranks_a_model_last(render):
 
 
 def test_names_an_operation_with_no_choices(render):
-    page = render(least(choices={"new": 400, "inner": 0}))
+    page = render(only("parameters", "glm", "tie_orders") | least(choices={"new": 400, "inner": 0}))
+    for title in ("Maximum-likelihood estimates", "Estimates over tie orders"):
+        assert [row["Operation"] for row in page.tables[title]] == ["new"]
+    assert "GLM" not in page.text
     assert {row["Operation"] for row in page.tables["Scores by operation"]} == {"new", "overall"}
     assert "There were no inner choices to score." in page.text
 
@@ -137,6 +140,8 @@ def test_counts_the_isolated_nodes_that_log_axes_hide(render):
     [
         (["1990", "2000", "2010"], "time, in the file's unit", "2000"),
         (["2004-01-01", "2006-06-01 12:00:00", "2010-01-01T00:00:00"], "date", "2006"),
+        ([1.0e9, 1.1e9, 1.2e9], "date, taking times as Unix seconds", "2006"),
+        ([10**18, 11 * 10**17, 12 * 10**17], "date, taking times as Unix nanoseconds", "2006"),
         ([None] * 3, "changes so far", "20,000"),
         ([""] * 3, "changes so far", "20,000"),
         ([5] * 3, "changes so far", "20,000"),

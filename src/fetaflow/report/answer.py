@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 from markupsafe import Markup
 
+from fetaflow.models import Formula, Model
 from fetaflow.report.grown import mean_miss, real_and_grown
 from fetaflow.report.looks import DEGREE, RANDOM
 from fetaflow.report.study import Study
@@ -25,7 +26,7 @@ class Answer(NamedTuple):
 
 def answer(study: Study) -> Answer:
     ranked = ranking(study)
-    if not ranked["choices"].any():
+    if not study.operations:
         return Answer("No choice was scored, so the models cannot be compared.", {}, [])
     best = ranked.index[0]
     remarks = [_close_rival(study, ranked), _realism(study, best)]
@@ -41,12 +42,24 @@ def ranking(study: Study) -> pd.DataFrame:
 
 
 def formulas(study: Study, model: str) -> dict[str, str]:
-    """A model's formula for each operation that has choices; under "" if they all share one."""
+    """A model's formulas for the operations that have choices; under "" if several share one."""
     scores = study["scores"]
-    rows = scores[(scores["model"] == model) & (scores["operation"] != "overall") & (scores["choices"] > 0)]
-    if rows["formula"].nunique() == 1:
-        return {"": rows["formula"].iloc[0]}
-    return dict(zip(rows["operation"], rows["formula"], strict=True))
+    whole = Model.parse(
+        scores.loc[(scores["model"] == model) & (scores["operation"] == "overall"), "formula"].item()
+    )
+    texts = {
+        part.key: _without_unused_terms(part.formula)
+        for operation in study.operations
+        for part in whole.parts(operation)
+    }
+    distinct = set(texts.values())
+    return {"": distinct.pop()} if len(distinct) == 1 < len(texts) else texts
+
+
+def _without_unused_terms(formula: Formula) -> str:
+    """Shorter to read, and still the same model when pasted back in."""
+    weights, terms = zip(*((weight, term) for weight, term in formula if weight != 0), strict=True)
+    return str(Formula(terms, weights))
 
 
 def _verdict(study: Study, ranked: pd.DataFrame) -> str:

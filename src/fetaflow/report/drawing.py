@@ -44,7 +44,7 @@ STYLE: dict[str, Any] = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
-    "axes.formatter.limits": (-5, 8),
+    "axes.formatter.limits": (-5, 9),
     "grid.color": RULE,
     "grid.linewidth": 0.6,
     "xtick.color": MUTED,
@@ -129,6 +129,13 @@ def label(text: str, longest: int = LONGEST_LABEL) -> str:
     return text if len(text) <= longest else f"{text[:half]}…{text[-half:]}"
 
 
+def note_if_undefined(axes: Axes) -> None:
+    """Say why a panel is empty, in place of axes that would mean nothing."""
+    if not all(map(math.isfinite, axes.dataLim.bounds)):
+        axes.text(0.5, 0.5, "undefined", color=MUTED, ha="center", va="center", transform=axes.transAxes)
+        axes.set(xticks=[], yticks=[])
+
+
 def line_style(look: Look) -> dict[str, Any]:
     return {"color": look.colour, "marker": look.marker, "linestyle": look.dashes}
 
@@ -140,11 +147,11 @@ def to_svg(figure: Figure) -> bytes:
 
 
 class _GroupedDigits(ScalarFormatter):
-    """Matplotlib's choice of decimals, with commas in numbers too long to be years."""
+    """Matplotlib's choice of decimals, with commas between thousands."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         text = super().__call__(x, pos)
-        return f"{int(text):,}" if text.isdigit() and max(self.axis.get_view_interval()) >= 3000 else text  # type: ignore[union-attr]
+        return f"{int(text):,}" if text.isdigit() else text
 
 
 def _set_ticks(axes: Axes, across: int) -> None:

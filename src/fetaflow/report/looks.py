@@ -9,8 +9,8 @@ INK, MUTED, RULE = "#1b1f24", "#5b6470", "#e3e6ea"
 
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. Markers tell models apart in
 # grey print; the two lists differ in length, so a colour that comes round again has another marker.
-COLOURS = ("#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#332288", "#999933", "#882255")
-MARKERS = ("D", "^", "v", "P", "<", ">", "p")
+COLOURS = ("#d55e00", "#009e73", "#cc79a7", "#e69f00", "#332288", "#999933", "#56b4e9", "#882255")
+MARKERS = ("D", "s", "^", "v", "p", "<", ">")
 DASHES = ("-", "--", ":", "-.")
 
 

@@ -11,7 +11,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from fetaflow.report.answer import answer
 from fetaflow.report.blocks import Block, Chart
 from fetaflow.report.drawing import house_style
-from fetaflow.report.sections import data, degrees, estimates, growth, profiles, scores, statistics, ties
+from fetaflow.report.sections import (
+    data,
+    degrees,
+    estimates,
+    growth,
+    profiles,
+    scores,
+    statistics,
+    ties,
+    trajectories,
+)
 from fetaflow.report.study import Study, split_studies
 
 # In page order. A section that yields nothing for a study is left out of it.
@@ -23,6 +33,7 @@ SECTIONS: dict[str, Callable[[Study], Iterable[Block]]] = {
     "Estimates": estimates.blocks,
     "Profiles": profiles.blocks,
     "Real against grown": statistics.blocks,
+    "Along the way": trajectories.blocks,
     "Degrees": degrees.blocks,
 }
 

@@ -33,6 +33,17 @@ class Study:
         """Its row of the `datasets` table."""
         return self["datasets"].iloc[0]
 
+    @property
+    def operations(self) -> list[str]:
+        """The operations that have choices to score."""
+        scores = self["scores"]
+        return [name for name in scores.loc[scores["choices"] > 0, "operation"].unique() if name != "overall"]
+
+    def fitted(self, name: str) -> pd.DataFrame:
+        """A table of estimates, less the starting values that stand in for an operation with no choices."""
+        table = self[name]
+        return table[table["operation"].str.split(".").str[0].isin(self.operations)] if len(table) else table
+
     def chip(self, model: str) -> Markup:
         """A model's name, after a dot of its colour."""
         return Markup('<span class="model" style="--colour: {}">{}</span>').format(

@@ -47,7 +47,7 @@ def number(value: float, digits: int = 3) -> str:
         return "0"
     scientific = f"{value:.{digits - 1}e}"
     exponent = int(scientific.partition("e")[2])
-    return fixed(value, max(0, digits - 1 - exponent)) if -6 < exponent < 12 else scientific
+    return fixed(value, max(0, digits - 1 - exponent)) if -7 < exponent < 12 else scientific
 
 
 @_for_any_number
@@ -84,12 +84,10 @@ def counted(count: int, noun: str) -> str:
 
 def span(lowest: float, highest: float, digits: int = 3) -> str:
     """
-    >>> span(0.1, 0.25)
-    '0.100 to 0.250'
+    >>> span(0.1, 0.25), span(0.91711, 0.91714)
+    ('0.100 to 0.250', '0.917')
     """
-    if pd.isna(lowest) and pd.isna(highest):
-        return MISSING
-    return f"{number(lowest, digits)} to {number(highest, digits)}"
+    return " to ".join(dict.fromkeys([number(lowest, digits), number(highest, digits)]))
 
 
 def code(text: str) -> Markup:

@@ -26,7 +26,7 @@ def blocks(study: Study) -> Iterator[Block]:
     fates += [(name, meaning, counts[name]) for name, meaning in OPERATIONS.items()]
     yield Table(
         "What became of each row",
-        f"How the file was read: {counts['how']}" if counts["how"] else "",
+        f"The file was read with {counts['how']}." if counts["how"] else "",
         [
             {"Fate": fate, "Why": why, "Rows": fixed(rows), "Share": percent(rows / counts["rows_read"])}
             for fate, why, rows in fates

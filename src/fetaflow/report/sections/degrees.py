@@ -27,10 +27,10 @@ def blocks(study: Study) -> Iterator[Block]:
     for run in runs:
         shares = _shares(run.rows)
         exact.plot(*binned(shares), markersize=4, linewidth=1.1, **line_style(run.look))
-        tail.plot(*at_least(shares), drawstyle="steps-pre", markevery=[-1], **line_style(run.look))
+        tail.plot(*at_least(shares), markevery=[-1], **line_style(run.look))
     shares = _shares(real)
     exact.plot(*binned(shares), color=INK, linewidth=2.1, marker=".")
-    tail.plot(*at_least(shares), drawstyle="steps-pre", color=INK, linewidth=2.1)
+    tail.plot(*at_least(shares), color=INK, linewidth=2.1)
     for axes in (exact, tail):
         _log_log(axes)
     caption = (

@@ -13,14 +13,22 @@ from fetaflow.report.study import Study
 from fetaflow.report.wording import code, number, span
 
 WORDS = {"Model", "Operation", "Term", "Parameter", "Note"}
+MEANINGS = {
+    "weight": "A weight is the share of choices that a term accounts for.",
+    "delta": "A delta above 0 favours hubs more than plain preferential attachment does; below 0, less.",
+    "exponent": "An exponent of 1 on degree is plain preferential attachment.",
+}
 
 
 def blocks(study: Study) -> Iterator[Block]:
-    if len(parameters := study["parameters"]):
+    if len(parameters := study.fitted("parameters")):
         yield _chart(study, parameters)
         yield _estimates(study, parameters)
-    if len(glm := study["glm"]):
-        yield _glm(study, glm)
+    if len(glm := study.fitted("glm")):
+        # A term on its own always gets the weight 1.
+        mixed = glm[glm.duplicated(["model", "operation"], keep=False)]
+        if len(mixed):
+            yield _glm(study, mixed)
 
 
 def _chart(study: Study, parameters: pd.DataFrame) -> Chart:
@@ -28,16 +36,14 @@ def _chart(study: Study, parameters: pd.DataFrame) -> Chart:
     kinds = dict(list(parameters.assign(name=names).groupby("parameter", sort=False)))
     heights = [0.75 * ROW * (len(rows) + rows["model"].nunique()) + 0.05 for rows in kinds.values()]
     left = label_room([*names, *parameters["model"]])
-    figure, all_axes = panels([kind.capitalize() for kind in kinds], 1, heights, left=left)
+    figure, all_axes = panels(list(kinds), 1, heights, left=left)
     for axes, (kind, rows) in zip(all_axes, kinds.items(), strict=True):
         _draw_intervals(study, axes, rows)
         axes.axvline(0, color=MUTED, linewidth=0.7)
         if kind == "weight":
             axes.set_xlim(-0.02, 1.02)
-    caption = (
-        "A weight is the share of choices that a term accounts for. A delta above 0 favours hubs more than "
-        "plain preferential attachment does, and one below 0 less. A marker may hide a narrow interval."
-    )
+    meanings = [meaning for kind, meaning in MEANINGS.items() if kind in kinds]
+    caption = " ".join([*meanings, "A marker may hide a narrow interval."])
     return Chart("estimates", "Estimates and their 95% intervals", caption, to_svg(figure))
 
 
@@ -92,7 +98,7 @@ def _glm(study: Study, glm: pd.DataFrame) -> Table:
         for row in glm.itertuples()
     ]
     caption = (
-        "The FETA paper's regression leaves the weights free to be negative, which hints that such nodes "
-        "are avoided. A small p-value says that a weight is not zero."
+        "The FETA paper's regression, for formulas of several terms. A weight is free to be negative, which "
+        "hints that such nodes are avoided. A small p-value says that a weight is not zero."
     )
     return Table("The generalised linear model (GLM)", caption, rows, WORDS)

@@ -14,6 +14,8 @@ from fetaflow.report.study import Study
 from fetaflow.report.wording import SPACE, counted
 
 WARMUP_COLOUR = "#a9b0b9"
+UNIX_SECONDS = (5e8, 4e9)  # 1985 to 2096
+UNIX_UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -30,9 +32,8 @@ def blocks(study: Study) -> Iterator[Block]:
         if warm:
             _mark_warmup(axes, clock, size[:warm])
         axes.set_ylim(0, max(size.max(), 1) * 1.15)
-        if xlabel == "date":
-            locator = AutoDateLocator(minticks=2, maxticks=7)
-            axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+        axes.locator_params(axis="y", integer=True)
+        _mark_time(axes, clock)
     caption = "There is no warm-up: scoring starts from an empty network."
     if warm:
         caption = (
@@ -41,6 +42,16 @@ def blocks(study: Study) -> Iterator[Block]:
             "with a network that was already there, and belongs in the warm-up."
         )
     yield Chart("growth", "How the network grew", caption, to_svg(figure))
+
+
+def _mark_time(axes: Axes, clock: np.ndarray) -> None:
+    if clock.dtype.kind == "M":
+        locator = AutoDateLocator(minticks=2, maxticks=7)
+        axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+        return
+    axes.locator_params(axis="x", nbins=4, integer=bool((clock % 1 == 0).all()))
+    if clock.min() >= 1000 and clock.max() < 3000:  # years take no comma
+        axes.xaxis.set_major_formatter("{x:g}")
 
 
 def _mark_warmup(axes: Axes, clock: np.ndarray, size: np.ndarray) -> None:
@@ -58,9 +69,13 @@ def _clock(curve: pd.DataFrame) -> tuple[np.ndarray, str]:
     """The horizontal axis and its name: time where it passes, else the count of changes."""
     times = curve["time"].astype("str")
     # One table holds every dataset's times, so numbers may come as text.
-    clock, name = pd.to_numeric(times, errors="coerce"), "time, in the file's unit"
-    if clock.isna().all():
-        clock, name = pd.to_datetime(times, format="ISO8601"), "date"
+    numbers = pd.to_numeric(times, errors="coerce").astype(float)
+    clock = pd.to_datetime(times, format="ISO8601") if numbers.isna().all() else numbers
     if clock.isna().any() or clock.nunique() < 2:
-        clock, name = curve["change"], "changes so far"
-    return clock.to_numpy(None if name == "date" else float), name
+        return curve["change"].to_numpy(float), "changes so far"
+    if clock is not numbers:
+        return clock.to_numpy(), "date"
+    for unit, per_second in UNIX_UNITS.items():
+        if (seconds := numbers / per_second).between(*UNIX_SECONDS).all():
+            return pd.to_datetime(seconds, unit="s").to_numpy(), f"date, taking times as Unix {unit}"
+    return numbers.to_numpy(), "time, in the file's unit"

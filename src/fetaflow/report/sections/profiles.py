@@ -20,8 +20,11 @@ def blocks(study: Study) -> Iterator[Block]:
         return
     sweeps = dict(list(profiles.groupby(["operation", "term", "parameter"], sort=False)))
     figure, all_axes = panels(
-        [f"{operation}: {label(term, 16)}, {parameter}" for operation, term, parameter in sweeps],
-        3 if len(sweeps) in (3, 5, 6) or len(sweeps) > 8 else 2,
+        [
+            f"{operation}: {label(parameter, 18)} of {label(term, 16)}"
+            for operation, term, parameter in sweeps
+        ],
+        min(len(sweeps), 2),
         1.9,
         legend=[(model, study.looks[model]) for model in profiles["model"].unique()],
     )

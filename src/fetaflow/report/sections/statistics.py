@@ -1,4 +1,4 @@
-"""The real network's statistics against those of grown networks, at the end and along the growth."""
+"""The real network's statistics against those of grown networks, at the end of the growth."""
 
 import math
 from collections.abc import Iterator
@@ -9,9 +9,9 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 
 from fetaflow.report.blocks import Block, Chart, Paragraph, Table
-from fetaflow.report.drawing import ROW, label_room, label_rows, line_style, panels, to_svg
-from fetaflow.report.grown import COMPARED, Run, legend, mean_miss, real_and_grown
-from fetaflow.report.looks import INK, MUTED, REAL
+from fetaflow.report.drawing import ROW, label_room, label_rows, note_if_undefined, panels, to_svg
+from fetaflow.report.grown import COMPARED, Run, mean_miss, real_and_grown
+from fetaflow.report.looks import INK, REAL
 from fetaflow.report.study import Study
 from fetaflow.report.wording import as_given, counted, fixed, number, percent, stacked
 
@@ -23,9 +23,6 @@ def blocks(study: Study) -> Iterator[Block]:
         if runs:
             yield _final_chart(real, runs)
         yield _table(study, real, runs)
-    real, runs = real_and_grown(study, "trajectories")
-    if len(real):
-        yield _growth_chart(study, real, runs)
 
 
 def _introduction(runs: list[Run]) -> str:
@@ -49,7 +46,7 @@ def _final_chart(real: pd.DataFrame, runs: list[Run]) -> Chart:
             axes.axvline(truth, color=INK, linewidth=1.4)
         axes.margins(x=0.08)
         label_rows(axes, len(runs), () if index % columns else names)
-        _note_if_undefined(axes)
+        note_if_undefined(axes)
     caption = (
         "The black line is the real network. Each short stroke is one grown network, and the marker is "
         "their mean. A model that could have made the real network tends to have strokes on both sides "
@@ -64,12 +61,6 @@ def _draw_replicates(axes: Axes, row: int, run: Run, values: np.ndarray) -> None
         heights = np.tile([row - 0.3, row + 0.3, np.nan], len(values))
         axes.plot(values.repeat(3), heights, color=run.look.colour, linewidth=0.9, alpha=0.6)
         axes.plot(values.mean(), row, run.look.marker, color=run.look.colour, ms=7, mec="white", mew=0.6)
-
-
-def _note_if_undefined(axes: Axes) -> None:
-    if not np.isfinite(axes.dataLim.bounds).all():
-        axes.text(0.5, 0.5, "undefined", color=MUTED, ha="center", va="center", transform=axes.transAxes)
-        axes.set(xticks=[], yticks=[])
 
 
 def _table(study: Study, real: pd.DataFrame, runs: list[Run]) -> Table:
@@ -110,26 +101,3 @@ def _cell(run: Run, statistic: str, truth: float, printed: float | None) -> str:
         "" if math.isnan(spread) else f"± {number(spread, 2)}",
         "" if printed is None else f"paper {as_given(printed)}",
     )
-
-
-def _growth_chart(study: Study, real: pd.DataFrame, runs: list[Run]) -> Chart:
-    figure, all_axes = panels(
-        list(COMPARED.values()), 3, 1.65, xlabel="share of the growth", gap=0.75, legend=legend(study, runs)
-    )
-    for run in runs:
-        steps = run.rows[list(COMPARED)].astype(float).groupby(run.rows["step"])
-        mean, lowest, highest = steps.mean(), steps.min(), steps.max()
-        share = mean.index.to_numpy() / max(mean.index.max(), 1)
-        for axes, statistic in zip(all_axes, COMPARED, strict=True):
-            band = lowest[statistic].to_numpy(), highest[statistic].to_numpy()
-            axes.fill_between(share, *band, color=run.look.colour, alpha=0.15, linewidth=0)
-            axes.plot(share, mean[statistic].to_numpy(), markevery=[-1], **line_style(run.look))
-    share = real["step"].to_numpy() / max(real["step"].max(), 1)
-    for axes, statistic in zip(all_axes, COMPARED, strict=True):
-        axes.plot(share, real[statistic].to_numpy(float), color=INK, linewidth=2.1)
-        axes.set_xticks([0, 0.5, 1], ["warm-up", "50%", "end"])
-        _note_if_undefined(axes)
-    caption = "From the end of the warm-up to the final network."
-    if runs:
-        caption += " A coloured line is the mean of a model's replicates, and its band their whole range."
-    return Chart("trajectories", "The same statistics along the growth", caption, to_svg(figure))

@@ -34,7 +34,7 @@ def blocks(study: Study) -> Iterator[Block]:
     moves["move"] = (moves["most"] / moves["least"] - 1).where(moves["least"] > 0)
     yield Paragraph(Markup("{} {}").format(text, _stability(study, scores, moves)))
     yield _scores(study, moves)
-    if len(parameters := study["parameters"]):
+    if len(parameters := study.fitted("parameters")):
         moves = _moves(orders, parameters.rename(columns={"estimate": "reported"}), ESTIMATE)
         if len(moves):
             yield _estimates(study, moves)
