@@ -15,6 +15,8 @@ _MODULE_OF = {
     "fit": "inference",
     "profile": "inference",
     "grow": "simulation",
+    "evolve": "simulation",
+    "evolution_statistics": "simulation",
     "degree_distribution": "statistics",
     "summarize": "statistics",
     "trajectory": "statistics",

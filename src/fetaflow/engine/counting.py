@@ -6,6 +6,20 @@ from .codes import Array
 from .compiling import kernel
 
 
+def touches(source: Array, target: Array, nodes: int) -> Array:
+    """How often each node is an end. Unlike `bincount`, it makes no wider copy of the ends."""
+    counts = np.zeros(nodes, np.int32)
+    _tally(source, target, counts)
+    return counts.astype(np.int64)
+
+
+@kernel
+def _tally(source: Array, target: Array, counts: Array) -> None:
+    for link in range(len(source)):
+        counts[source[link]] += 1
+        counts[target[link]] += 1
+
+
 def triangles_and_neighbour_degrees(source: Array, target: Array, degree: Array) -> tuple[Array, Array]:
     """For each node, the triangles that it is in, and the sum of its neighbours' degrees."""
     nodes = len(degree)

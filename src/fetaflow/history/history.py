@@ -11,6 +11,8 @@ import pandas as pd
 
 from fetaflow import readers
 from fetaflow.engine.codes import ARRIVE, CODES_OF, PAIR, REMOVE, Array
+from fetaflow.engine.counting import touches
+from fetaflow.errors import FetaflowError, whole_number
 
 from .attributes import node_attributes
 
@@ -93,6 +95,17 @@ class History:
             step_starts=self.step_starts[self.step_starts < changes],
         )
 
+    @property
+    def steps(self) -> int:
+        """The steps of evolution after the warm-up."""
+        return int(np.count_nonzero(self.step_starts >= self.warmup))
+
+    def at_step(self, step: int) -> "History":
+        """A snapshot of an evolved network after so many steps; step 0 is its start."""
+        if whole_number("step", step, 0) > self.steps:
+            raise FetaflowError(f"There is no step {step:,}: this history was evolved for {self.steps:,}.")
+        return self.head(np.r_[self.step_starts[self.step_starts >= self.warmup], len(self)][int(step)])
+
     def with_attributes(self, attributes: Mapping[str, Any], seed: int | None = 0) -> "History":
         """The history with a number for each node under each name, for `attribute("name")` to use.
 
@@ -116,11 +129,11 @@ class History:
 
     def degrees(self) -> Array:
         """The final degree of each node."""
-        removed = self.operation == REMOVE
-        return sum(
-            np.bincount(end, minlength=self.nodes) - 2 * np.bincount(end[removed], minlength=self.nodes)
-            for end in (self.source, self.target)
-        )
+        degree = touches(self.source, self.target, self.nodes)
+        if self.links < len(self):
+            removed = self.operation == REMOVE
+            degree -= 2 * touches(self.source[removed], self.target[removed], self.nodes)
+        return degree
 
     def growth_curve(self, points: int = 200) -> pd.DataFrame:
         """Nodes and links after evenly spaced numbers of changes, and at the end of the warm-up."""
@@ -164,6 +177,14 @@ class History:
     def write(self, path: str | Path, format: str | None = None) -> None:
         """Save the changes as CSV, Parquet, FETA's list or GraphML, by the file's suffix."""
         readers.write_events(self.to_frame(), path, format=format)
+
+
+def require_history(what: str, value: object) -> History:
+    if not isinstance(value, History):
+        raise FetaflowError(
+            f"{what} must be a history, not a {type(value).__name__}: pass it through prepare."
+        )
+    return value
 
 
 def link_keys(source: Array, target: Array) -> Array:

@@ -7,12 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fetaflow.engine.codes import CODES_OF, INNER, MORE, REMOVE, Array
+from fetaflow.engine.counting import touches
 from fetaflow.engine.graph import Triangles, find_triangles
 from fetaflow.engine.operations import trace_degrees
 from fetaflow.engine.replay import Changes, Plan
 from fetaflow.errors import FetaflowError
 from fetaflow.history import History
-from fetaflow.history.history import nodes_after, ticks
+from fetaflow.history.history import nodes_after, require_history, ticks
 from fetaflow.models.model import OPERATIONS
 from fetaflow.models.tables import Population
 
@@ -59,10 +60,7 @@ class Choices:
         self.sets = {name: self._sets(name, before, touched, removed) for name in OPERATIONS}
 
     def _touches(self, rows: Array | slice) -> Array:
-        source, target = self.changes.source[rows], self.changes.target[rows]
-        return np.bincount(source, minlength=self.history.nodes) + np.bincount(
-            target, minlength=self.history.nodes
-        )
+        return touches(self.changes.source[rows], self.changes.target[rows], self.history.nodes)
 
     def _sets(self, name: str, before: Array, touched: Array, removed: Array) -> ChoiceSets:
         operation, codes = self.changes.operation, CODES_OF[name]
@@ -115,10 +113,6 @@ def extract_choices(history: History | Choices) -> Choices:
     """The history's choices, worked out once. `evaluate`, `fit` and `profile` take them in its place."""
     if isinstance(history, Choices):
         return history
-    if not isinstance(history, History):
-        raise FetaflowError(
-            f"Expected a history, not a {type(history).__name__}: pass it through prepare first."
-        )
-    if history not in _EXTRACTED:
+    if require_history("history", history) not in _EXTRACTED:
         _EXTRACTED[history] = Choices(history)
     return _EXTRACTED[history]

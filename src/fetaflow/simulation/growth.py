@@ -9,6 +9,7 @@ import numpy as np
 from fetaflow.errors import FetaflowError, one_of, whole_number
 from fetaflow.history import History
 from fetaflow.history.attributes import node_attributes
+from fetaflow.history.history import require_history
 from fetaflow.limits import require_room
 from fetaflow.models import Model, ModelSpec
 
@@ -49,10 +50,8 @@ def grow(
     """
     model, rng = Model.parse(model), generator(seed)
     for name, history in (("like", like), ("start", start)):
-        if not isinstance(history, History | None):
-            raise FetaflowError(
-                f"{name} must be a history, not a {type(history).__name__}: use prepare first."
-            )
+        if history is not None:
+            require_history(name, history)
     if nodes is None and like is None:
         raise FetaflowError("Say what to grow: like=history, or nodes=... with outer={'new': 3, 'inner': 0}.")
     nodes = like.nodes if like and nodes is None else whole_number("nodes", nodes, 2)

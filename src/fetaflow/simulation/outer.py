@@ -14,6 +14,8 @@ from fetaflow.errors import FetaflowError, one_of, whole_number
 from fetaflow.history import History
 from fetaflow.limits import require_room
 
+_LONGEST_TAIL = 100_000  # where a SciPy distribution is cut
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -26,10 +28,15 @@ class Counts:
     def of(cls, what: str, spec: Any, least: int) -> "Counts":
         """From a number, a mapping of numbers to probabilities, a list of observed numbers, or SciPy's."""
         if hasattr(spec, "pmf"):
-            low, high = spec.ppf([1e-12, 1 - 1e-9])
-            require_room(high, f"The largest {what}")
-            support = np.arange(low, high + 1)
-            spec = dict(zip(support.tolist(), spec.pmf(support), strict=True))
+            support = np.arange(_LONGEST_TAIL + 1)
+            mass = spec.pmf(support)
+            if not mass.sum() > 0.999:
+                raise FetaflowError(f"The distribution of {what} must lie between 0 and {_LONGEST_TAIL:,}.")
+            spec = dict(zip(support[mass > 1e-12].tolist(), mass[mass > 1e-12], strict=True))
+        elif hasattr(spec, "pdf"):
+            raise FetaflowError(
+                f"The distribution of {what} must be one of whole numbers, such as poisson(6)."
+            )
         elif not isinstance(spec, Mapping):
             spec = Counter(np.atleast_1d(spec).ravel().tolist())
         values = [whole_number(what, int(key) if str(key).isdigit() else key, least) for key in spec]

@@ -1,0 +1,93 @@
+"""What evolution did to a network."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fetaflow.engine.codes import REMOVE, Array
+from fetaflow.errors import whole_number
+from fetaflow.history import History
+from fetaflow.history.history import link_keys
+
+from .targets import DegreeGoal
+
+_FEWEST_IN_TAIL = 50
+_MOST_CUTOFFS = 30
+
+
+def evolution_statistics(evolved: History, points: int = 10, target: Any = None) -> pd.DataFrame:
+    """A verdict at step 0, which is the start, and after `points` even stretches of steps.
+
+    `ks` is the Kolmogorov-Smirnov distance from the starting degree distribution, degree 0 included, and
+    `ks_target` that from `target`, if given. `isolated` is a share of the nodes, and `replaced` the share of
+    the starting links that are gone. `tail_exponent` is a power law's, by maximum likelihood on the degrees
+    from `tail_start` up; it does not say that the tail is a power law.
+    """
+    steps = np.unique(
+        np.linspace(0, evolved.steps, whole_number("points", points, 1) + 1).round().astype(int)
+    )
+    first = evolved.at_step(0)
+    start_counts = np.bincount(first.degrees())
+    # Each later change to a starting link, so that any step's losses are a sum.
+    later = slice(evolved.warmup, None)
+    original = pd.Index(link_keys(evolved.source[later], evolved.target[later])).isin(
+        link_keys(*first.final_links())
+    )
+    lost = np.r_[0, np.cumsum(np.where(evolved.operation[later] == REMOVE, 1, -1) * original)]
+    rows = []
+    for step in steps:
+        network = evolved.at_step(step)
+        counts = np.bincount(network.degrees())
+        row = {
+            "step": step,
+            "nodes": network.nodes,
+            "links": network.links,
+            "ks": ks_distance(counts, start_counts),
+        }
+        if target is not None:
+            row["ks_target"] = ks_distance(counts, np.bincount(DegreeGoal.of(target).degrees(network.nodes)))
+        exponent, cutoff = tail_exponent(counts)
+        rows.append(
+            row
+            | {
+                "isolated": counts[0] / network.nodes,
+                "max_degree": len(counts) - 1,
+                "replaced": lost[len(network) - evolved.warmup] / max(first.links, 1),
+                "tail_exponent": exponent,
+                "tail_start": cutoff,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def ks_distance(one: Array, other: Array) -> float:
+    """Between two histograms of degrees."""
+    size = max(len(one), len(other))
+    shares = [np.cumsum(np.pad(counts, (0, size - len(counts)))) / counts.sum() for counts in (one, other)]
+    return float(np.abs(shares[0] - shares[1]).max())
+
+
+def tail_exponent(counts: Array) -> tuple[float, float]:
+    """A discrete power law's exponent, and the degree from which it fits best (Clauset, Shalizi and Newman)."""
+    from scipy.optimize import minimize_scalar
+    from scipy.special import zeta
+
+    degrees = np.flatnonzero(counts[1:]) + 1
+    at_least = np.cumsum(counts[degrees][::-1])[::-1]
+    usable = np.count_nonzero(at_least[:-1] >= _FEWEST_IN_TAIL)
+    if not usable:
+        return np.nan, np.nan
+    fits = []
+    for first in np.unique(np.geomspace(1, usable, _MOST_CUTOFFS).round().astype(int) - 1):
+        tail, cutoff = degrees[first:], degrees[first]
+        mean_log = counts[tail] @ np.log(tail) / at_least[first]
+        exponent = minimize_scalar(
+            lambda a, cutoff=cutoff, mean_log=mean_log: np.log(zeta(a, cutoff)) + a * mean_log,
+            bounds=(1.001, 30),
+        ).x
+        misfit = np.abs(
+            zeta(exponent, tail) / zeta(exponent, cutoff) - at_least[first:] / at_least[first]
+        ).max()
+        fits.append((misfit, float(exponent), float(cutoff)))
+    return min(fits)[1:]
