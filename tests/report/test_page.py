@@ -114,3 +114,9 @@ def test_a_model_keeps_its_own_colour_across_datasets_and_figures(render, tmp_pa
     for name in FIGURES[1:]:
         svg = (tmp_path / f"figures/second_{name}.svg").read_text(encoding="utf-8")
         assert [model for model in colours if model[0] == "m" and colours[model] in svg] == ["m5"]
+
+
+def test_explains_only_the_words_that_its_formulas_use(render):
+    text = render(least()).text
+    assert "picks among nodes with one link" in text
+    assert "two links" not in text

@@ -154,3 +154,9 @@ def test_growth_is_drawn_against_time_where_there_is_any(render, tmp_path, times
     assert f">{axis}<" in svg
     assert f">{tick}<" in svg
     assert "warm-up ends" in svg
+
+
+def test_random_can_lead_without_having_been_reordered(render):
+    tables = only("tie_orders", gains={"random": 1, "degree": 0.9})
+    tables["tie_orders"] = tables["tie_orders"].query("model != 'random'")
+    assert "random keeps the highest c0 in all of them" in render(tables).text

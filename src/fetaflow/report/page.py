@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from fetaflow.report.answer import answer
 from fetaflow.report.blocks import Block, Chart
 from fetaflow.report.drawing import house_style
+from fetaflow.report.glossary import glossary
 from fetaflow.report.sections import (
     data,
     degrees,
@@ -33,7 +34,7 @@ SECTIONS: dict[str, Callable[[Study], Iterable[Block]]] = {
     "Estimates": estimates.blocks,
     "Profiles": profiles.blocks,
     "Real against grown": statistics.blocks,
-    "Along the way": trajectories.blocks,
+    "Trajectories": trajectories.blocks,
     "Degrees": degrees.blocks,
 }
 
@@ -82,5 +83,6 @@ def _render(chapters: list[tuple[Study, dict[str, list[Block]]]], provenance: Ma
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     environment.globals.update(answer=answer, figure_path=_figure_path)
     datasets = dict.fromkeys(study.dataset for study, _ in chapters)
+    words = glossary(study for study, _ in chapters)
     page = environment.get_template("report.html")
-    return page.render(chapters=chapters, datasets=datasets, provenance=provenance)
+    return page.render(chapters=chapters, datasets=datasets, glossary=words, provenance=provenance)

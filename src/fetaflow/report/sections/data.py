@@ -3,15 +3,9 @@
 from collections.abc import Iterator
 
 from fetaflow.report.blocks import Block, Facts, Table
+from fetaflow.report.glossary import OPERATIONS
 from fetaflow.report.study import Study
 from fetaflow.report.wording import fixed, percent
-
-OPERATIONS = {
-    "new": "a newcomer links to an existing node (one choice)",
-    "inner": "two existing nodes link (two choices)",
-    "pair": "two newcomers link to each other (no choice)",
-    "remove": "a link is removed (two choices)",
-}
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -26,7 +20,7 @@ def blocks(study: Study) -> Iterator[Block]:
     fates += [(name, meaning, counts[name]) for name, meaning in OPERATIONS.items()]
     yield Table(
         "What became of each row",
-        f"The file was read with {counts['how']}." if counts["how"] else "",
+        f"How the file was read ({counts['how']})." if counts["how"] else "",
         [
             {"Fate": fate, "Why": why, "Rows": fixed(rows), "Share": percent(rows / counts["rows_read"])}
             for fate, why, rows in fates

@@ -36,16 +36,16 @@ def _ranking(study: Study, ranked: pd.DataFrame) -> Table:
     rows = [
         {
             "Model": study.chip(row.Index),
+            "c0": number(row.c0, 4),
+            "c0 over degree's": number(row.c0 / baseline, 4) if baseline > 0 else MISSING,
+            "AIC": fixed(row.aic),
+            "Behind the best": fixed(row.behind, 1),
             "Formula": Markup().join(
                 Markup('<span class="formula">{}{}</span>').format(
                     operation and Markup("<i>{}</i> ").format(operation), code(formula)
                 )
                 for operation, formula in formulas(study, row.Index).items()
             ),
-            "c0": number(row.c0, 4),
-            "c0 over degree's": number(row.c0 / baseline, 4) if baseline > 0 else MISSING,
-            "AIC": fixed(row.aic),
-            "Behind the best": fixed(row.behind, 1),
         }
         for row in ranked.itertuples()
     ]

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from fetaflow.report.answer import ranking
 from fetaflow.report.blocks import Block, Paragraph, Table
+from fetaflow.report.looks import RANDOM
 from fetaflow.report.study import Study
 from fetaflow.report.wording import code, counted, fixed, number, percent, span
 
@@ -49,8 +50,9 @@ def _moves(orders: pd.DataFrame, results: pd.DataFrame, keys: list[str]) -> pd.D
 
 
 def _stability(study: Study, scores: pd.DataFrame, moves: pd.DataFrame) -> str:
-    c0 = scores.pivot(index="tie_seed", columns="model", values="value")
-    leader = moves.sort_values("reported", ascending=False, kind="stable")["model"].iloc[0]
+    # Random choice scores 1 in any order, so it need not have been tried.
+    c0 = scores.pivot(index="tie_seed", columns="model", values="value").assign(**{RANDOM: 1.0})
+    leader = ranking(study)["c0"].filter(c0.columns).sort_values(ascending=False, kind="stable").index[0]
     leads = c0[leader] >= c0.max(axis=1) * (1 - 1e-6)  # nested models tie, to the fit's precision
     return Markup(
         "Over {}, each fitted afresh, the largest move in a model's score (c0, its gain per choice over "
