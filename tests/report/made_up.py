@@ -88,6 +88,7 @@ def everything(gains=GAINS, dataset="mail", replicates=3, outers=("replay",)):
             [(model, *row) for model in gains if model not in ("random", "degree") for row in ESTIMATES],
             columns=["model", "operation", "term", "parameter", "estimate", "std_error"],
         )
+        .astype({"estimate": float, "std_error": float})
         .eval("lower = estimate - 1.96 * std_error\nupper = estimate + 1.96 * std_error")
         .assign(note="")
     )
