@@ -45,7 +45,7 @@ def test_claims_no_more_than_the_scores_show(degree, rival, fitted, expected):
 
 def test_says_when_the_runner_up_is_as_good():
     (remark,) = answered(least({"random": 1, "degree": 3, "a": 5, "b": 5.001})).remarks
-    assert remark.striptags() == "a is too close to tell apart: its AIC is 0.6 higher."
+    assert remark.striptags() == "a is too close to tell apart: the gap in AIC is 0.6."
 
 
 def test_leaves_out_the_formula_of_an_operation_with_no_choices():

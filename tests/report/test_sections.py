@@ -140,8 +140,8 @@ def test_counts_the_isolated_nodes_that_log_axes_hide(render):
     [
         (["1990", "2000", "2010"], "time, in the file's unit", "2000"),
         (["2004-01-01", "2006-06-01 12:00:00", "2010-01-01T00:00:00"], "date", "2006"),
-        ([1.0e9, 1.1e9, 1.2e9], "date, taking times as Unix seconds", "2006"),
-        ([10**18, 11 * 10**17, 12 * 10**17], "date, taking times as Unix nanoseconds", "2006"),
+        ([1.0e9, 1.1e9, 1.2e9], "date (as Unix seconds)", "2006"),
+        ([10**18, 11 * 10**17, 12 * 10**17], "date (as Unix nanoseconds)", "2006"),
         ([None] * 3, "changes so far", "20,000"),
         ([""] * 3, "changes so far", "20,000"),
         ([5] * 3, "changes so far", "20,000"),

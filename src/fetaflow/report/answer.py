@@ -97,7 +97,7 @@ def _gain(ranked: pd.DataFrame, baseline: str, called: str) -> str:
 def _close_rival(study: Study, ranked: pd.DataFrame) -> str:
     if len(ranked) < 2 or not ranked["behind"].iloc[1] < CLOSE_AIC:
         return ""
-    return Markup("{} is too close to tell apart: its AIC is {} higher.").format(
+    return Markup("{} is too close to tell apart: the gap in AIC is {}.").format(
         study.chip(ranked.index[1]), fixed(ranked["behind"].iloc[1], 1)
     )
 

@@ -163,10 +163,12 @@ def _set_ticks(axes: Axes, across: int) -> None:
 def _add_legend(figure: Figure, entries: Sequence[tuple[str, Look]]) -> float:
     """Put the legend across the top, and return its height."""
     names = [label(name) for name, _ in entries]
-    columns = min(len(names), int((WIDTH - 0.3) / (0.65 + LETTER * max(map(len, names)))))
+    widths = [0.65 + LETTER * len(name) for name in names]
+    rows = 1 if sum(widths) < WIDTH else math.ceil(len(names) / (WIDTH // max(widths)))
+    columns = math.ceil(len(names) / rows)
     handles = [Line2D([], [], **line_style(look)) for _, look in entries]
     legend = figure.legend(handles, [""] * len(names), loc="upper center", ncols=columns, handlelength=2.6)
     # Named afterwards: some versions of matplotlib drop an entry that starts with an underscore.
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)
-    return 0.12 + LINE * math.ceil(len(names) / columns)
+    return 0.12 + LINE * rows

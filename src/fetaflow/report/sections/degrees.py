@@ -60,12 +60,12 @@ def binned(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def at_least(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The degrees above 0 that occur, and the share of nodes at or above each.
+    """The corners of the curve "share of nodes with at least this degree", from degree 1.
 
-    >>> [part.tolist() for part in at_least(np.array([0.25, 0.5, 0, 0.25]))]
-    [[1, 3], [0.75, 0.25]]
+    >>> [part.tolist() for part in at_least(np.array([0.25, 0.5, 0, 0, 0, 0.25]))]
+    [[1, 2, 5], [0.75, 0.25, 0.25]]
     """
-    degrees = np.flatnonzero(shares[1:]) + 1
+    degrees = np.flatnonzero(shares[1:] + shares[:-1]) + 1
     return degrees, shares[::-1].cumsum()[::-1][degrees]
 
 

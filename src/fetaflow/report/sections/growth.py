@@ -48,6 +48,7 @@ def _mark_time(axes: Axes, clock: np.ndarray) -> None:
     if clock.dtype.kind == "M":
         locator = AutoDateLocator(minticks=2, maxticks=7)
         axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+        axes.xaxis.label.set(x=0, horizontalalignment="left")  # the year or the day stands on the right
         return
     axes.locator_params(axis="x", nbins=4, integer=bool((clock % 1 == 0).all()))
     if clock.min() >= 1000 and clock.max() < 3000:  # years take no comma
@@ -77,5 +78,5 @@ def _clock(curve: pd.DataFrame) -> tuple[np.ndarray, str]:
         return clock.to_numpy(), "date"
     for unit, per_second in UNIX_UNITS.items():
         if (seconds := numbers / per_second).between(*UNIX_SECONDS).all():
-            return pd.to_datetime(seconds, unit="s").to_numpy(), f"date, taking times as Unix {unit}"
+            return pd.to_datetime(seconds, unit="s").to_numpy(), f"date (as Unix {unit})"
     return numbers.to_numpy(), "time, in the file's unit"

@@ -43,7 +43,7 @@ def _final_chart(real: pd.DataFrame, runs: list[Run]) -> Chart:
         for row, run in enumerate(runs):
             _draw_replicates(axes, row, run, run.rows[statistic].dropna().to_numpy(float))
         if pd.notna(truth := real[statistic].iloc[0]):
-            axes.axvline(truth, color=INK, linewidth=1.4)
+            axes.plot([truth, truth], [-1, len(runs)], color=INK)
         axes.margins(x=0.08)
         label_rows(axes, len(runs), () if index % columns else names)
         note_if_undefined(axes)
