@@ -18,9 +18,10 @@ def blocks(study: Study) -> Iterator[Block]:
     ]
     fates.append(("warm-up", "forms the starting network, and is not scored", counts["warmup_links"]))
     fates += [(name, meaning, counts[name]) for name, meaning in OPERATIONS.items()]
+    how = f"How the file was read ({counts['how']}). " if counts["how"] else ""
     yield Table(
         "What became of each row",
-        f"How the file was read ({counts['how']})." if counts["how"] else "",
+        f"{how}A row that makes several links, such as a paper's authors, counts once for each.",
         [
             {"Fate": fate, "Why": why, "Rows": fixed(rows), "Share": percent(rows / counts["rows_read"])}
             for fate, why, rows in fates
