@@ -1,0 +1,165 @@
+"""Which column is what: by the `columns` option, then by header, then by content."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from numbers import Integral
+from typing import Any
+
+from fetaflow.errors import FetaflowError, unknown
+from fetaflow.readers.evidence import Evidence, time_evidence
+from fetaflow.readers.options import ROLES, Options
+from fetaflow.readers.table import Table
+from fetaflow.readers.times import clock_columns
+from fetaflow.readers.vocabulary import columns_named, plain
+
+
+class Roles:
+    """The roles settled so far. A role that maps to None is settled as absent."""
+
+    def __init__(self, table: Table, options: Options) -> None:
+        self.table = table
+        self.kind = options.kind
+        self.found: dict[str, int | None] = _asked(table, options)
+        if len(set(self.taken())) < len(self.taken()):
+            raise FetaflowError(f"columns gives one column of {table.name} two roles: {options.columns}.")
+
+    def get(self, role: str) -> int | None:
+        return self.found.get(role)
+
+    def taken(self) -> list[int]:
+        return [column for column in self.found.values() if column is not None]
+
+    def free(self) -> list[int]:
+        return [column for column in range(len(self.table.columns)) if column not in self.taken()]
+
+    def unexplained(self) -> list[int]:
+        """The free columns, less those whose names say that they are weights and the like."""
+        known = columns_named("other", self.table.header) if self.table.header else []
+        return [column for column in self.free() if column not in known]
+
+    def named(self, role: str) -> list[int]:
+        if role in self.found or not self.table.header:
+            return []
+        return columns_named(role, self.table.header, self.free())
+
+    def take_named(self, *roles: str) -> None:
+        for role in roles:
+            candidates = self.named(role)
+            if role == "time" and len(candidates) > 1:  # `date` and `time` are the halves of one
+                clocks = clock_columns(self.table, candidates[0])
+                candidates = [column for column in candidates if column not in clocks]
+            exact = [column for column in candidates if self.table.label(column) == repr(role)]
+            if len(candidates) > 1 and len(exact) != 1:
+                labels = " or ".join(map(self.table.label, candidates))
+                raise self.doubt(f"the {role} could be {labels}", {role: candidates[0]})
+            if candidates:
+                self.found[role] = (exact or candidates)[0]
+
+    def require(self, role: str) -> int:
+        column = self.get(role)
+        if column is None:
+            raise self.doubt(f"can't tell which column is the {role}", {role: (self.free() or [0])[0]})
+        return column
+
+    def take_time_by_content(self) -> None:
+        """Take the one column that must be the time, or none if none can be. Stop if it is open."""
+        if "time" in self.found:
+            return
+        evidence = {column: time_evidence(self.table.columns[column]) for column in self.unexplained()}
+        best = max(evidence.values(), default=Evidence.TEXT)
+        if best == Evidence.TEXT and (self.table.header or not evidence):
+            return
+        leaders = [column for column, grade in evidence.items() if grade >= min(best, Evidence.EPOCHS)]
+        if best == Evidence.LARGE:  # An amount may be as large.
+            leaders = [column for column, grade in evidence.items() if grade >= Evidence.STEPS]
+        # Under a name that we don't know, steps may as well be anything.
+        enough = Evidence.EPOCHS if self.table.header else Evidence.STEPS
+        if best >= enough and len(leaders) == 1:
+            self.found["time"] = leaders[0]
+            return
+        labels = " or ".join(map(self.table.label, leaders))
+        problem = f"can't tell whether {labels} is the time, or something else such as a weight"
+        raise self.doubt(problem, {"time": leaders[-1]}, {"time": None})
+
+    def doubt(self, problem: str, *settings: Mapping[str, int | None]) -> FetaflowError:
+        """The error that shows the first rows, and the settings that would settle the matter."""
+        known = {role: column for role, column in self.found.items() if column is not None}
+        lines = [
+            f"    columns={self._spell({**known, **setting})}"
+            + ("    (no times: take the rows in order)" if None in setting.values() else "")
+            for setting in settings
+        ]
+        return FetaflowError(
+            f"{self.table.name}: {problem}. It starts:\n{self.table.preview()}\n"
+            "Say which column is what, by name or by position from 0, such as:\n" + "\n".join(lines)
+        )
+
+    def _spell(self, setting: Mapping[str, int | None]) -> str:
+        """A mapping as both Python and YAML read it; they have no word for None in common."""
+        header = self.table.header
+        values = {
+            role: "none" if column is None else header[column] if header and header[column] else column
+            for role, column in setting.items()
+        }
+        return repr(values)
+
+    def record(self) -> None:
+        taken = ((role, column) for role, column in self.found.items() if column is not None)
+        self.table.how["columns"] = ", ".join(
+            f"{role} = {self.table.label(column)}" for role, column in taken
+        )
+
+
+def _asked(table: Table, options: Options) -> dict[str, int | None]:
+    columns, roles = options.columns, ROLES[options.kind]
+    if columns is None:
+        return {}
+    if isinstance(columns, Mapping):
+        for role in columns:
+            if role not in roles:
+                raise unknown(f"role in columns, for kind={options.kind}:", role, roles)
+        return {role: _position(table, column) for role, column in columns.items()}
+    items = columns.replace(",", " ").split() if isinstance(columns, str) else list(columns)
+    return dict.fromkeys(roles) | _listed(table, items, roles)
+
+
+def _listed(table: Table, items: list[Any], roles: tuple[str, ...]) -> dict[str, int | None]:
+    """A list either says what each of the file's columns is, or picks a column for each role in turn."""
+    header = [plain(name) for name in table.header or ()]
+    if sum(item in roles for item in items) < min(2, len(items)):
+        if len(items) > len(roles):
+            raise FetaflowError(f"columns lists {len(items)} columns for the roles {', '.join(roles)}.")
+        return {role: _position(table, item) for role, item in zip(roles, items, strict=False)}
+    for item in items:
+        if item not in roles and get_close_matches(plain(item), roles, cutoff=0.6) and item != "weight":
+            raise unknown("role in columns:", item, roles)
+        if item in roles and items.count(item) > 1:
+            raise FetaflowError(f"columns names the {item} twice.")
+    if all(plain(item) in header for item in items) and len(items) != len(header):
+        return {item: _position(table, item) for item in items if item in roles}
+    if len(items) > len(table.columns):
+        raise FetaflowError(f"columns lists {len(items)} columns, but {table.name} has {len(table.columns)}.")
+    return {item: index for index, item in enumerate(items) if item in roles}
+
+
+def _position(table: Table, column: Any) -> int | None:
+    header, width = table.header or [], len(table.columns)
+    if isinstance(column, Integral) and not isinstance(column, bool):
+        if not 0 <= int(column) < width:
+            raise FetaflowError(f"{table.name} has no column {column}: they count from 0 to {width - 1}.")
+        return int(column)
+    if column is None or (plain(column) == "none" and column not in header):
+        return None
+    if not header:
+        raise FetaflowError(
+            f"{table.name} has no header, so no column {column!r}. Give a position from 0, or set header=true."
+        )
+    matches = [index for index, name in enumerate(header) if name == column]
+    matches = matches or [index for index, name in enumerate(header) if plain(name) == plain(column)]
+    if not matches:
+        raise unknown(f"column of {table.name}:", column, header)
+    if len(matches) > 1:
+        raise FetaflowError(
+            f"{table.name} has {len(matches)} columns named {column!r}. Give a position from 0."
+        )
+    return matches[0]

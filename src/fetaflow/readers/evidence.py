@@ -1,0 +1,105 @@
+"""What a column's values say about whether it holds times."""
+
+from enum import IntEnum
+
+import numpy as np
+import pandas as pd
+
+from fetaflow.readers.times import are_dates, as_numbers
+
+_YEARS = (1600, 2100)
+# Ratings and grades take up to this many values.
+_SCALE = 11
+
+
+class Evidence(IntEnum):
+    TEXT = 0
+    NUMBERS = 1  # a weight, for all that the values say
+    STEPS = 2
+    YEARS = 3
+    LARGE = 4  # seconds or minutes on some clock
+    EPOCHS = 5
+    DATES = 6
+
+
+def time_evidence(values: pd.Series) -> Evidence:
+    """How surely these are times. Only uneven steps rest on the order of the rows."""
+    if are_dates(values):
+        return Evidence.DATES
+    numbers = _finite_numbers(values)
+    if numbers is None:
+        return Evidence.TEXT
+    least, most = numbers.min(), numbers.max()
+    if _is_epoch(least, most):
+        return Evidence.EPOCHS
+    if _YEARS[0] <= least and most <= _YEARS[1]:
+        return Evidence.YEARS
+    if most >= 10**5:
+        # Large weights have a long tail, and times don't.
+        low, middle, high = np.quantile(numbers, [0.05, 0.5, 0.95])
+        if _is_epoch(low, high):
+            return Evidence.EPOCHS
+        if middle >= 10**5 and middle >= high / 3 and (len(numbers) >= 30 or least >= 0.8 * most):
+            return Evidence.LARGE
+    return Evidence.STEPS if least >= 0 and least < most and _are_steps(numbers) else Evidence.NUMBERS
+
+
+def _finite_numbers(values: pd.Series) -> np.ndarray | None:
+    numbers = as_numbers(values)
+    if numbers is not None and numbers.dtype.kind == "f":
+        numbers = numbers[np.isfinite(numbers)]
+    return numbers if numbers is not None and len(numbers) else None
+
+
+def _is_epoch(least: float, most: float) -> bool:
+    """Between 1980 and 2040, in seconds down to nanoseconds."""
+    return any(3.1e8 * ticks <= least and most <= 2.2e9 * ticks for ticks in (1, 1e3, 1e6, 1e9))
+
+
+def _are_steps(numbers: np.ndarray) -> bool:
+    in_order = bool((numbers[1:] >= numbers[:-1]).all())
+    ordered = numbers if in_order else np.sort(numbers)
+    starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
+    steps, counts = ordered[starts], np.diff(starts, append=len(ordered))
+    if len(steps) == len(numbers) and steps[0] <= 1 and (np.diff(steps) == 1).all():
+        return True  # the rows, numbered
+    if steps[-1] <= 1:
+        return False  # shares or probabilities
+    if len(steps) <= _SCALE:
+        return in_order and len(numbers) <= 3 * len(steps)
+    if in_order:  # Sorted weights crowd at the low end; so does a starting graph, but on one value.
+        later = ordered[counts[0] :]
+        middle, high = later[len(later) // 2], later[int(0.99 * (len(later) - 1))]
+        return bool(middle - steps[1] >= 0.2 * (high - steps[1]))
+    return _mostly_equal(np.diff(steps)) and _mostly_equal(counts) and np.median(counts) ** 2 <= len(steps)
+
+
+def _mostly_equal(values: np.ndarray) -> bool:
+    return bool((values == np.median(values)).mean() >= 0.8)
+
+
+def are_ticks(values: pd.Series) -> bool:
+    """Whether these are readings of a clock that ticks every 10 units or more, as contact sensors' do."""
+    numbers = _finite_numbers(values)
+    return numbers is not None and numbers.dtype.kind == "i" and np.gcd.reduce(numbers - numbers.min()) >= 10
+
+
+def later_pair_are_nodes(first: pd.Series, second: pd.Series, third: pd.Series) -> bool:
+    """Whether the second and third columns share their values, and the first stands apart."""
+    if are_dates(first):
+        return True
+    if are_dates(third) or as_numbers(first[:1000]) is None:
+        return False
+    middle, last = as_numbers(second), as_numbers(third)
+    if middle is None or last is None:
+        return middle is None and last is None
+    if np.nanmax(middle) < np.nanmin(last) and np.nanmax(middle) * 100 < np.nanmax(last):
+        return False
+    front = as_numbers(first)
+    if front is None or np.isin(middle, front).mean() > 0.5:
+        return False
+    if _is_epoch(np.nanmin(front), np.nanmax(front)) and max(np.nanmax(middle), np.nanmax(last)) < 10**8:
+        return True
+    apart = max(np.isin(middle, front).mean(), np.isin(front, middle).mean())
+    shared = min(np.isin(middle, last).mean(), np.isin(last, middle).mean())
+    return bool(shared >= 0.25 and shared > 2 * apart)

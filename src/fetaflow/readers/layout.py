@@ -1,0 +1,185 @@
+"""Where a text file's table starts and what separates its fields, judged from its first lines."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fetaflow.errors import FetaflowError
+from fetaflow.readers.options import Options
+from fetaflow.readers.vocabulary import columns_named, known_names, plain
+
+SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "whitespace"}
+# A quoted field: its opening quote does not follow a letter, as the one in 5" does.
+QUOTED = rb'"(?<![^\s,;|:]")[^"]*(?:""[^"]*)*"'
+_MOST_TITLE_ROWS = 40
+_VALUE = re.compile(r"[-+]?[.,]?\d[\d\s.,:/+eETZ-]*([AaPp][Mm]|UTC)?|.*\d\d:\d\d.*|\d\d?[ -]\w{3}[ -]\d+")
+
+csv.field_size_limit(2**31 - 1)  # A cell of thousands of authors is past the default.
+
+
+class Record(NamedTuple):
+    line: int  # counted from 0
+    cells: list[str] | None  # None where the quotes don't pair up
+
+
+@dataclass
+class Layout:
+    separator: str
+    header: list[str] | None
+    width: int
+    first_line: int  # of the data, counted from 0
+    first_row: list[str]
+    titles: int  # rows passed over above the header
+
+
+def tidy(data: bytes, separator: str) -> bytes:
+    """Take the padding from around separators, outside quotes. Every line keeps its number."""
+    mark = separator.encode()
+    padding = [space for space in (b" ", b"\t") if space != mark]
+    if b'"' in data:
+        space = b"(?:" + b"|".join([*padding, b"\xc2\xa0"]) + b")"
+        if separator == " ":
+            pattern = rb"(%b)|^[ \t]+|[ \t]+$|( )[ \t]*" % QUOTED
+            pieces = re.split(b"(%b)" % QUOTED, data)
+            pieces[::2] = [piece.replace(b"\t", b" ") for piece in pieces[::2]]
+            return re.sub(pattern, rb"\1\2", b"".join(pieces), flags=re.M)
+        edge = b"[^\n" + re.escape(mark) + b"]"
+        return re.sub(b"(%b)|(?<!%b)%b+|%b+(?!%b)" % (QUOTED, edge, space, space, edge), rb"\1", data)
+    if separator == " ":
+        data = data.replace(b"\t", b" ")
+    for space in (b" ", b"\t"):
+        for edge in (b"\n", mark) if space != mark or separator == " " else ():
+            for padded in (edge + space, space + edge):
+                while padded in data:
+                    data = data.replace(padded, edge)
+    return data.strip(b" ")
+
+
+def records(data: bytes, separator: str, strict: bool = True) -> Iterator[Record]:
+    """Each row that is not empty. Slow: for the first lines, and for finding a bad row."""
+    lines = io.TextIOWrapper(io.BytesIO(tidy(data, separator)), "utf-8", newline="\n")
+    reader = csv.reader(lines, delimiter=separator, strict=strict)
+    while True:
+        line = reader.line_num
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            yield Record(line, None)
+        else:
+            if any(cell.strip() for cell in cells):
+                yield Record(line, cells)
+
+
+def shape(cells: list[str]) -> list[bool]:
+    """Which cells are numbers or dates."""
+    return [bool(_VALUE.fullmatch(cell)) for cell in cells]
+
+
+def find_layout(sample: bytes, options: Options, name: str) -> Layout:
+    """The layout of a file that starts with `sample`, whose comments are already blanked."""
+    separator = options.separator or _find_separator(sample, options)
+    rows = [(line, cells or []) for line, cells in records(sample, separator, strict=False)]
+    if not rows:
+        raise FetaflowError(f"{name} has no rows of data.")
+    table = [cells for _, cells in rows]
+    at = None if options.header is False else _find_header(table, options)
+    if at is None:
+        return Layout(separator, None, _usual_width(table), rows[0][0], table[0], 0)
+    if at + 1 == len(rows):
+        raise FetaflowError(f"{name} has a header but no rows of data.")
+    header, (first_line, first_row) = table[at], rows[at + 1]
+    width = _usual_width(table[at + 1 :])
+    if width == len(header) + 1 and separator in " \t" and _is_numbered(table[at + 1 :]):
+        header = ["", *header]  # R's write.table gives the row names no heading.
+    elif not any(header[width:]) and not any(first_row[len(header) :]):
+        header = (header + [""] * width)[:width]  # a separator at the end of some lines
+    return Layout(separator, header, len(header), first_line, first_row, at)
+
+
+def _is_numbered(rows: list[list[str]]) -> bool:
+    return [row[0] for row in rows[:5]] == [str(number + 1) for number in range(len(rows[:5]))]
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    return Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+
+
+def _find_separator(sample: bytes, options: Options) -> str:
+    present = [mark for mark in SEPARATOR_NAMES if mark == " " or mark.encode() in sample]
+    split = {mark: [cells or [] for _, cells in records(sample, mark)] for mark in present}
+    named = [mark for mark, rows in split.items() if _named_header(rows, options) is not None]
+    agreement = {mark: _agreement(split[mark]) for mark in named or present}
+    # Names and dates hold spaces, so any other separator that fits most lines comes first.
+    marks = [mark for mark, share in agreement.items() if mark != " " and (share >= 0.5 or named)]
+    if not marks:
+        return " "
+    best = max(marks, key=agreement.__getitem__)
+    return " " if not named and _is_spaced(split[" "], split[best], best) else best
+
+
+def _agreement(rows: list[list[str]]) -> float:
+    several = [row for row in rows if len(row) > 1]
+    width = _usual_width(several)
+    return sum(len(row) == width for row in several) / max(len(rows), 1)
+
+
+def _is_spaced(by_space: list[list[str]], by_mark: list[list[str]], mark: str) -> bool:
+    """Whether the mark only seems to separate, as in `1 2<tab>3` or `a b 0,5`."""
+    if mark == "\t" and all(row and all(shape(row)) and ":" not in "".join(row) for row in by_space):
+        return True
+    ends_in_number = all(len(row) == 2 and shape(row)[1] for row in by_mark)
+    return ends_in_number and _agreement(by_space) == 1 and _usual_width(by_space) > 2
+
+
+def _named_header(rows: list[list[str]], options: Options) -> int | None:
+    """The first row of unmistakable column names, above any data."""
+    asked = options.columns.values() if isinstance(options.columns, Mapping) else options.columns or ()
+    wanted = {plain(name) for name in asked if isinstance(name, str)} - {""}
+    width = _usual_width(rows[-20:])
+    for at, cells in enumerate(rows[:_MOST_TITLE_ROWS]):
+        if any(shape(cells)):
+            if len(cells) == width and shape(cells) == shape(rows[-1]) and all(cells[:3]):
+                return None
+            if not (columns_named("source", cells) and columns_named("target", cells)) or len(cells) < 4:
+                continue
+        known = {name for name in known_names(cells) if len(name) > 2}
+        known |= {cell for cell in cells if plain(cell) in wanted}
+        is_title = len(cells) < width - 1 or (at + 1 < len(rows) and _outranks(rows[at + 1], known))
+        if len(known) >= 2 and not is_title:
+            return at
+    return None
+
+
+def _outranks(below: list[str], known: set[str]) -> bool:
+    return not any(shape(below)) and len(known_names(below)) > len(known)
+
+
+def _find_header(rows: list[list[str]], options: Options) -> int | None:
+    named = _named_header(rows, options)
+    if options.header:
+        return named or 0
+    if named is not None and not _are_nodes(rows[named], rows[named + 1 :]):
+        return named
+    width = _usual_width(rows)
+    filled = (at for at, row in enumerate(rows) if len(row) == width and sum(map(bool, row)) >= min(width, 2))
+    at = next(filled, 0)
+    cells, below = rows[at], [row for row in rows[at + 1 :] if len(row) == width]
+    if any(shape(cells)) or any(any(shape(row[:1])) for row in rows[:at]) or _are_nodes(cells, below):
+        return None
+    is_numeric = [2 * sum(column) > len(below) for column in zip(*map(shape, below), strict=True)]
+    heads_numbers = any(numeric and cell for numeric, cell in zip(is_numeric, cells, strict=False))
+    return at if heads_numbers or len(known_names(cells)) >= min(width, 2) else None
+
+
+def _are_nodes(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a would-be header's first names come back as data."""
+    if {"source", "target"} <= set(map(plain, cells)):
+        return False
+    names = {cell for cell in cells[:2] if cell}
+    return any(names.intersection(row[:2]) for row in below if row != cells)

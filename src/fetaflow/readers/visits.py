@@ -1,0 +1,55 @@
+"""Users' visits to links between the items that they visit in a row."""
+
+import numpy as np
+import pandas as pd
+
+from fetaflow.errors import FetaflowError
+from fetaflow.readers.columns import Roles
+from fetaflow.readers.options import Options
+from fetaflow.readers.settings import parse_duration
+from fetaflow.readers.table import Table
+from fetaflow.readers.times import are_dates, read_times
+
+
+def read_visits(table: Table, options: Options) -> pd.DataFrame:
+    """A link from each item to the user's next, at the time of the later visit and in its row's place."""
+    roles = _find_roles(table, options)
+    users = pd.factorize(table.names(roles.require("user"), "user"))[0]
+    items = table.names(roles.require("item"), "item")
+    times = read_times(table, roles.get("time"), options)
+    # Visits at one moment go by the item's name, so that the order of the rows changes nothing.
+    keys = [users] if pd.isna(times[0]) else [pd.factorize(items, sort=True)[0], times, users]
+    order = np.lexsort(keys)
+    before, after = order[:-1], order[1:]
+    linked = users[before] == users[after]
+    pauses = times[after] - times[before]
+    if options.session_gap is not None:
+        linked &= pauses <= parse_duration(options.session_gap, pd.Series(times))
+        table.how["session gap"] = str(options.session_gap)
+    if tied := (linked & (times[after] == times[before])).sum():
+        table.how["visits at the same moment, ordered by item"] = str(tied)
+    if not linked.any():
+        raise FetaflowError(f"{table.name}: no user makes two visits in one session, so there is no link.")
+    previous = np.full(len(table), -1)
+    previous[after[linked]] = before[linked]
+    rows = np.flatnonzero(previous >= 0)
+    events = {
+        "source": items.array.take(previous[rows]),
+        "target": items.array.take(rows),
+        "time": times[rows],
+    }
+    return table.finish(pd.DataFrame(events), {"first visit of a session": len(table) - len(rows)})
+
+
+def _find_roles(table: Table, options: Options) -> Roles:
+    roles = Roles(table, options)
+    roles.take_named("time", "user", "item")
+    missing = [role for role in ("user", "item") if role not in roles.found]
+    free = [column for column in roles.unexplained() if not are_dates(table.columns[column])]
+    if not table.header or len(free) == len(missing):
+        roles.found.update(zip(missing, free, strict=False))
+    roles.require("user")
+    roles.require("item")
+    roles.take_time_by_content()
+    roles.record()
+    return roles

@@ -1,0 +1,91 @@
+"""What people call their columns."""
+
+import re
+from collections.abc import Sequence
+
+_NODE = r"(node|vertex|user|person|account|author|paper|addr|address|subreddit|page|asn?|ip)?(id|name|label)?"
+_ID = r"(id|key|name|no|number)?"
+_WHEN = r"(time|timestamp|date|datetime|year|at|on|ts)"
+_UNIT = r"(utc|gmt|unix|epoch|iso|s|secs?|seconds|ms|millis|us|ns|min|minutes|days)?"
+
+# Patterns over a header with its case, spaces and punctuation gone. Of a role's patterns, the first that
+# matches any column decides, so `timestamp` beats `year`.
+_PATTERNS = {
+    "source": [
+        rf"(source|src|from){_NODE}|(node|id)(source|src|from)",
+        rf"(sender|origin|citing|caller|follower|rater|ego){_NODE}|u|i",
+    ],
+    "target": [
+        rf"(target|tgt|trg|dst|dest|destination|to){_NODE}|(node|id)(target|dst|to)",
+        rf"(receiver|recipient|cited|callee|followee|followed|ratee|alter|friend){_NODE}|v|j",
+    ],
+    "time": [
+        rf"(unix|epoch|event|edge|link)?(time|timestamp|datetime|ts|date|epoch|t|when){_UNIT}"
+        rf"|first(seen|sighting|observed)?{_WHEN}?",
+        rf"(created?|creation|sent|posted|published|publication|pub|added|start|visit|visited){_WHEN}?{_UNIT}",
+        r"years?|yr|py|(time)?step|day|week|month|period|round|tick|wave|snapshot|onset|since",
+    ],
+    "last_seen": [rf"last(seen|sighting|observed)?{_WHEN}?"],
+    "action": [r"action|operation|op|change|event|(event|change|action)type|type|status"],
+    "group": [
+        rf"(group|paper|article|publication|pub|work|doc|document|movie|film|project|team|event|meeting){_ID}",
+        r"(paper)?doi|pmid|eid|arxivid",
+        r"(paper)?title|id",
+    ],
+    "members": [r".*(authors|authornames|authorlist)|members|names|participants|people|cast|inventors"],
+    "member": [rf"(author|member|person|participant|actor|inventor|user){_ID}|name"],
+    "position": [r"(author)?(position|order|rank|seq|sequence)"],
+    "user": [rf"(user|visitor|customer|client|person){_ID}|uid", rf"session{_ID}|ip"],
+    "item": [rf"(item|page|photo|picture|image|product|movie|video|article|venue|place){_ID}|url|path"],
+    # Known to be neither a node nor a time.
+    "other": [
+        r".*(weight|rating|score|count|amount|duration|length|distance|similarity|strength|price|cost)s?"
+        r"|w|n|sign|value|trust|freq|frequency|capacity|volume|size|bytes|prob|probability|correlation"
+        r"|(edge|link|row)?(id|key|index|label|type)|layer|kind|color|colour|unnamed\d+|indexlevel\d+|"
+    ],
+}
+_COMPILED = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _PATTERNS.items()}
+_FIRST_END = re.compile(r"(.+)1(id)?|(.{2,})a(id)?")
+
+ADD = ("add", "added", "addition", "insert", "inserted", "create", "created")
+REMOVE = ("remove", "removed", "removal", "delete", "deleted", "deletion", "del")
+
+
+def plain(name: object) -> str:
+    """A column's name as it is compared.
+
+    >>> plain(" From_Node ID")
+    'fromnodeid'
+    """
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+def columns_named(role: str, header: Sequence[str], among: Sequence[int] | None = None) -> list[int]:
+    """The columns whose names best say that they have `role`."""
+    names = {index: plain(header[index]) for index in (range(len(header)) if among is None else among)}
+    for pattern in _COMPILED[role]:
+        if found := [index for index, name in names.items() if pattern.fullmatch(name)]:
+            return found
+    return []
+
+
+def twin_columns(header: Sequence[str]) -> list[tuple[int, int]]:
+    """Pairs such as `node1` and `node2`, or `user_a` and `user_b`."""
+    names = [plain(name) for name in header]
+    pairs = []
+    for index, name in enumerate(names):
+        if match := _FIRST_END.fullmatch(name):
+            twin = f"{match[1]}2{match[2] or ''}" if match[1] else f"{match[3]}b{match[4] or ''}"
+            if twin in names:
+                pairs.append((index, names.index(twin)))
+    return pairs
+
+
+def known_names(cells: Sequence[str]) -> list[str]:
+    """The cells that are usual names for a column."""
+    twins = {index for pair in twin_columns(cells) for index in pair}
+    return [
+        cell
+        for index, cell in enumerate(cells)
+        if plain(cell) and (index in twins or any(columns_named(role, [cell]) for role in _COMPILED))
+    ]

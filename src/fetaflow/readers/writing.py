@@ -1,0 +1,145 @@
+"""Events to a file that `read` gives back the same."""
+
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from fetaflow.errors import FetaflowError, unknown
+from fetaflow.readers.files import COMPRESSORS
+from fetaflow.readers.graphs import write_graphml
+from fetaflow.readers.reading import as_events, read
+from fetaflow.readers.table import as_text
+
+_FORMATS = {
+    ".csv": "csv",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".graphml": "graphml",
+    ".dat": "feta",
+    ".txt": "feta",
+    ".feta": "feta",
+}
+# What a name can't hold in each format.
+_FORBIDDEN = {
+    "csv": r"[\x00\r]",
+    "feta": r'[\x00-\x20\x{85}\pZ"]|^[#%]',
+    "graphml": r"[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]",
+}
+
+
+def write_events(events: pd.DataFrame, path: str | PathLike[str], format: str | None = None) -> None:
+    """Write events as "csv", "parquet", "feta" (`u v time` lines) or "graphml"; by default, by suffix.
+
+    A further .gz, .bz2 or .xz compresses. What the format can't hold raises FetaflowError, and leaves any
+    file at `path` as it was.
+    """
+    path = Path(path).expanduser()
+    format = format or _format_of(path)
+    if format not in _WRITERS:
+        raise unknown("format", format, _WRITERS)
+    events = _with_text_names(as_events(events), format)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            _WRITERS[format](events, draft)
+            draft.replace(path)
+    except OSError as error:
+        raise FetaflowError(f"{path} can't be written: {error.strerror}.") from None
+
+
+def _format_of(path: Path) -> str:
+    inner = path.with_suffix("") if path.suffix.lower() in COMPRESSORS else path
+    if inner.suffix.lower() not in _FORMATS:
+        raise FetaflowError(f"Can't tell a format from {path.name}. End it in one of {', '.join(_FORMATS)}.")
+    return _FORMATS[inner.suffix.lower()]
+
+
+def _open(path: Path) -> Any:
+    compressor = COMPRESSORS.get(path.suffix.lower())
+    return compressor.open(path, "wb") if compressor else path.open("wb")
+
+
+def _with_text_names(events: pd.DataFrame, format: str) -> pd.DataFrame:
+    labels = pd.concat([events["source"], events["target"]]).drop_duplicates()
+    names = as_text(labels)
+    for name in names[names.duplicated()][:1]:
+        raise FetaflowError(f"Two nodes would both be written as {name!r}. Give them distinct names.")
+    if format in _FORBIDDEN:
+        unfit = names.str.contains(_FORBIDDEN[format])
+        if format != "graphml":  # Text is read with its accents composed.
+            unfit |= ~names.str.isascii() & (names != names.str.normalize("NFC"))
+        for name in names[unfit][:1]:
+            raise FetaflowError(f"The {format} format can't hold the name {name!r}. Parquet can.")
+    events = events.assign(source=as_text(events["source"]), target=as_text(events["target"]))
+    events.attrs = {}
+    return events.drop(columns="time") if events["time"].isna().all() else events
+
+
+def _write_csv(events: pd.DataFrame, path: Path) -> None:
+    # Arrow writes 2.0 as 2, which would come back a whole number.
+    whole = [name for name, values in events.items() if values.dtype.kind == "f" and (values % 1 == 0).all()]
+    table = pa.Table.from_pandas(events.astype(dict.fromkeys(whole, "str")), preserve_index=False)
+    with _open(path) as stream:
+        stream.write(",".join(events.columns).encode() + b"\n")
+        arrow_csv.write_csv(table, stream, arrow_csv.WriteOptions(include_header=False))
+
+
+def _write_parquet(events: pd.DataFrame, path: Path) -> None:
+    with _open(path) as stream:
+        events.to_parquet(stream, index=False)
+
+
+def _write_graphml(events: pd.DataFrame, path: Path) -> None:
+    dated = [name for name, values in events.items() if values.dtype.kind == "M"]
+    with _open(path) as stream:
+        write_graphml(events.astype(dict.fromkeys(dated, "str")), stream)
+
+
+def _write_feta(events: pd.DataFrame, path: Path) -> None:
+    if "action" in events and (events["action"] == "add").all():
+        events = events.drop(columns="action")
+    for column in events.columns.difference(["source", "target", "time"]):
+        held = "removals" if column == "action" else f"the {column} column"
+        raise FetaflowError(f"FETA's list can't hold {held}. Write CSV, Parquet or GraphML.")
+    if "time" in events:
+        events = events.assign(time=_whole_times(events["time"].to_numpy()))
+    _write_lines(events, path, b"")
+    # FETA's own lists have no header, so one is added only where the columns would be in doubt.
+    with suppress(FetaflowError):
+        if read(path, format="text")[events.columns].equals(events):
+            return
+    _write_lines(events, path, " ".join(events.columns).encode() + b"\n")
+
+
+def _whole_times(times: np.ndarray) -> np.ndarray:
+    whole = times.astype("M8[s]" if times.dtype.kind == "M" else np.int64)
+    if (whole != times).any():
+        raise FetaflowError(
+            f"FETA's list holds whole times or seconds, not {times[whole != times][0]}. Write CSV or Parquet."
+        )
+    return whole.astype(np.int64)
+
+
+def _write_lines(events: pd.DataFrame, path: Path, header: bytes) -> None:
+    first, *rest = (as_text(events[column]) for column in events)
+    for column in rest:
+        first = first + " " + column
+    with _open(path) as stream:
+        stream.write(header + "\n".join(first.tolist()).encode() + b"\n")
+
+
+_WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
+    "csv": _write_csv,
+    "parquet": _write_parquet,
+    "feta": _write_feta,
+    "graphml": _write_graphml,
+}
