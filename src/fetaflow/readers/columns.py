@@ -1,14 +1,15 @@
 """Which column is what: by the `columns` option, then by header, then by content."""
 
 from collections.abc import Mapping
-from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
+
+import pandas as pd
 
 from fetaflow.errors import FetaflowError, unknown
 from fetaflow.readers.evidence import Evidence, time_evidence
 from fetaflow.readers.options import ROLES, Options
-from fetaflow.readers.table import Table
+from fetaflow.readers.table import Table, is_text
 from fetaflow.readers.times import clock_columns
 from fetaflow.readers.vocabulary import columns_named, plain
 
@@ -33,9 +34,11 @@ class Roles:
         return [column for column in range(len(self.table.columns)) if column not in self.taken()]
 
     def unexplained(self) -> list[int]:
-        """The free columns, less those whose names say that they are weights and the like."""
+        """The free columns, less the empty ones and those named as weights and the like."""
         known = columns_named("other", self.table.header) if self.table.header else []
-        return [column for column in self.free() if column not in known]
+        free = [column for column in self.free() if column not in known]
+        # NetworkX writes {} for a link without attributes.
+        return [column for column in free if not _only(self.table.columns[column], ("", "{}"))]
 
     def named(self, role: str) -> list[int]:
         if role in self.found or not self.table.header:
@@ -72,9 +75,9 @@ class Roles:
         leaders = [column for column, grade in evidence.items() if grade >= min(best, Evidence.EPOCHS)]
         if best == Evidence.LARGE:  # An amount may be as large.
             leaders = [column for column, grade in evidence.items() if grade >= Evidence.STEPS]
-        # Under a name that we don't know, steps may as well be anything.
-        enough = Evidence.EPOCHS if self.table.header else Evidence.STEPS
-        if best >= enough and len(leaders) == 1:
+        # Under a name that we don't know, steps and large numbers may as well be anything.
+        is_open = best <= Evidence.NUMBERS or (self.table.header and best in (Evidence.STEPS, Evidence.LARGE))
+        if len(leaders) == 1 and not is_open:
             self.found["time"] = leaders[0]
             return
         labels = " or ".join(map(self.table.label, leaders))
@@ -110,6 +113,10 @@ class Roles:
         )
 
 
+def _only(values: pd.Series, texts: tuple[str, ...]) -> bool:
+    return is_text(values) and values.iloc[0] in texts and bool(values.isin(texts).all())
+
+
 def _asked(table: Table, options: Options) -> dict[str, int | None]:
     columns, roles = options.columns, ROLES[options.kind]
     if columns is None:
@@ -126,20 +133,33 @@ def _asked(table: Table, options: Options) -> dict[str, int | None]:
 def _listed(table: Table, items: list[Any], roles: tuple[str, ...]) -> dict[str, int | None]:
     """A list either says what each of the file's columns is, or picks a column for each role in turn."""
     header = [plain(name) for name in table.header or ()]
-    if sum(item in roles for item in items) < min(2, len(items)):
-        if len(items) > len(roles):
+    if all(isinstance(item, Integral) or plain(item) in header for item in items):
+        picked = {item: item for item in items if item in roles}
+        others = [item for item in items if item not in roles and not columns_named("other", [str(item)])]
+        spare = [role for role in roles if role not in picked]
+        if len(others) > len(spare):
             raise FetaflowError(f"columns lists {len(items)} columns for the roles {', '.join(roles)}.")
-        return {role: _position(table, item) for role, item in zip(roles, items, strict=False)}
-    for item in items:
-        if item not in roles and get_close_matches(plain(item), roles, cutoff=0.6) and item != "weight":
-            raise unknown("role in columns:", item, roles)
-        if item in roles and items.count(item) > 1:
-            raise FetaflowError(f"columns names the {item} twice.")
-    if all(plain(item) in header for item in items) and len(items) != len(header):
-        return {item: _position(table, item) for item in items if item in roles}
+        picked.update(zip(spare, others, strict=False))
+        return {role: _position(table, item) for role, item in picked.items()}
     if len(items) > len(table.columns):
         raise FetaflowError(f"columns lists {len(items)} columns, but {table.name} has {len(table.columns)}.")
-    return {item: index for index, item in enumerate(items) if item in roles}
+    meanings = [_meaning(str(item), roles) for item in items]
+    for role in roles:
+        if meanings.count(role) > 1:
+            raise FetaflowError(f"columns names the {role} twice.")
+    return {role: index for index, role in enumerate(meanings) if role}
+
+
+def _meaning(word: str, roles: tuple[str, ...]) -> str | None:
+    """The role that a word of the list gives its column. A word that we don't know may be a misspelt one."""
+    if word in roles:
+        return word
+    if columns_named("other", [word]) or word.lower() in ("skip", "ignore", "none"):
+        return None
+    for role in roles[:3]:
+        if columns_named(role, [word]):
+            return role
+    raise unknown("role in columns:", word, [*roles, "weight", "skip"])
 
 
 def _position(table: Table, column: Any) -> int | None:
@@ -152,7 +172,7 @@ def _position(table: Table, column: Any) -> int | None:
         return None
     if not header:
         raise FetaflowError(
-            f"{table.name} has no header, so no column {column!r}. Give a position from 0, or set header=true."
+            f"{table.name} has no header, so no column {column!r}. Give a position from 0, or set header."
         )
     matches = [index for index, name in enumerate(header) if name == column]
     matches = matches or [index for index, name in enumerate(header) if plain(name) == plain(column)]

@@ -22,7 +22,8 @@ _CLOCK = (
 _MONTH = r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b"
 _NAMED_MONTH = rf"(?i)^(\w+,? +)?(\d+\w*[ /.-]+)?{_MONTH}(.*\b\d{{4}}\b|[ /-]\d\d\b)"
 # Whole values that are dates or times of day, for telling such a column from one of names.
-DATE = rf"^(\d{{4}}[-/]\d\d?([-/]\d\d?)?|\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}})(,?[ T].*)?$|{_NAMED_MONTH}"
+_FIGURES = r"\d{4}[-/]\d\d?|\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)"
+DATE = rf"^({_FIGURES})(,?[ T].*)?$|{_NAMED_MONTH}"
 TIME_OF_DAY = r"^(\d\d?:\d\d\S*( ?[AaPp][Mm])?|[AaPp][Mm]|[-+]\d\d:?\d\d|UTC)$"
 _ORDERS = ("day-first", "month-first", "year-first")
 _FIRST_YEAR_OF_LAST_CENTURY = 50

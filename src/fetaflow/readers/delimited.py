@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from fetaflow.errors import FetaflowError
-from fetaflow.readers.layout import QUOTED, SEPARATOR_NAMES, Layout, find_layout, records, shape, tidy
+from fetaflow.readers.comments import USUAL_MARKS, Comments, refuse_doubtful_comments, tag_marks
+from fetaflow.readers.layout import SEPARATOR_NAMES, Layout, find_layout, quote_line, records, shape, tidy
 from fetaflow.readers.options import Options
 from fetaflow.readers.table import Table, from_arrow
 from fetaflow.readers.vocabulary import known_names
@@ -29,24 +30,22 @@ def read_delimited(data: bytes, reload: Callable[[], bytes], name: str, options:
     konect = _KONECT.match(data)
     konect_words = " ".join(konect[1].decode().split()) if konect else ""
     options = _with_declared_layout(data, options, name)
-    layout = _layout(data, options, name)
+    tags = tag_marks(data) if options.comments is None else ""
+    comments = Comments(USUAL_MARKS if options.comments is None else options.comments, tags)
+    layout = find_layout(_sample(data, comments, options.skip_rows), options, name)
     if options.comments is None:
-        options = replace(options, comments=_comment_marks(data, layout, name, options.skip_rows))
-        if options.comments != "#%":
-            layout = _layout(data, options, name)
+        marks = "".join(mark for mark in USUAL_MARKS if mark not in tags)
+        refuse_doubtful_comments(data, marks, layout, options.skip_rows, name)
     header = layout.header or _commented_header(data, layout, options)
     ends_mid_line = not data.endswith(b"\n")
 
     def body(data: bytes) -> bytes | memoryview:
-        start = _line_offset(data, layout.first_line)
-        if _has_comment(data, options.comments or "", start):
-            return _blank_comments(data[start:], options.comments or "")
-        return memoryview(data)[start:]
+        return comments.without(data, sum(map(len, islice(io.BytesIO(data), layout.first_line))))
 
     def locate(row: int) -> str:
         data = reload()
         record = next(islice(records(bytes(body(data)), layout.separator, strict=False), row, None))
-        return _quote_line(data, layout.first_line + record.line)
+        return quote_line(data, layout.first_line + record.line)
 
     try:
         columns = _parse(body(data), layout, quoted=b'"' in data, tabs=b"\t" in data, spaces=b" " in data)
@@ -74,60 +73,15 @@ def _with_declared_layout(data: bytes, options: Options, name: str) -> Options:
     return options
 
 
-def _line_offset(data: bytes, line: int) -> int:
-    return sum(map(len, islice(io.BytesIO(data), line)))
-
-
-def _quote_line(data: bytes, line: int) -> str:
-    text = next(islice(io.BytesIO(data), line, None), b"").decode().rstrip("\n")
-    return f"line {line + 1} ({text[:200]!r})"
-
-
-def _layout(data: bytes, options: Options, name: str) -> Layout:
-    marks = "#%" if options.comments is None else options.comments
-    starts = tuple(mark.encode() for mark in marks)
+def _sample(data: bytes, comments: Comments, skip_rows: int) -> bytes:
+    """The first rows, with comments and skipped lines emptied."""
     lines, rows = [], 0
     for number, line in enumerate(io.BytesIO(data)):
-        # `#,from,to` is a header whose first column numbers the rows.
-        is_comment = line.lstrip().startswith(starts) and not re.match(rb"#[,;]\w", line)
-        lines.append(b"\n" if number < options.skip_rows or is_comment else line)
+        lines.append(b"\n" if number < skip_rows or comments.is_comment(line) else line)
         rows += bool(lines[-1].strip(b" \t\n,;"))
         if rows == _SAMPLE_ROWS:
             break
-    sample = b"".join(lines)
-    if options.comments is None and rows < 2 and (names := _marks_in_names(data)):
-        return _layout(data, replace(options, comments="".join(set(marks) - names)), name)
-    return find_layout(sample, options, name)
-
-
-def _marks_in_names(data: bytes) -> set[str]:
-    """The comment marks that start a second field, as hashtags do, on a line that is no sure comment."""
-    second_field = rb"^(?![#%%][\s#%%])(?:[^\n,;\t]+[,;\t] ?|\S+ )%b\w"
-    marks = (mark for mark in "#%" if mark.encode() in data)
-    return {mark for mark in marks if re.search(second_field % mark.encode(), data, re.M)}
-
-
-def _comment_marks(data: bytes, layout: Layout, name: str, skip_rows: int) -> str:
-    """Which of # and % start comments here. A line such as `#ai,ml,5` may be a link between tags."""
-    marks, first_row = "#%", shape(layout.first_row)[1:]
-    for mark in "#%":
-        last = data.rfind(mark.encode())
-        for match in re.compile(rb"^%b\w.*" % mark.encode(), re.M).finditer(
-            data, 0, last + 2**16 * (last >= 0)
-        ):
-            cells = next(records(match[0], layout.separator, strict=False)).cells or []
-            if len(cells) != layout.width or shape(cells)[1:] != first_row or len(known_names(cells)) > 1:
-                continue
-            if mark in _marks_in_names(data):
-                marks = marks.replace(mark, "")
-                break
-            line = data.count(b"\n", 0, match.start())
-            if line >= skip_rows:
-                raise FetaflowError(
-                    f"{name}, {_quote_line(data, line)} could be a comment or a row. "
-                    f"Set comments='{mark}' to pass over such lines, or comments='' to read them."
-                )
-    return marks
+    return b"".join(lines)
 
 
 def _commented_header(data: bytes, layout: Layout, options: Options) -> list[str] | None:
@@ -140,21 +94,6 @@ def _commented_header(data: bytes, layout: Layout, options: Options) -> list[str
         if len(cells) == layout.width and len(known_names(cells)) >= 2 and not any(shape(cells)):
             return cells
     return None
-
-
-def _has_comment(data: bytes, marks: str, start: int) -> bool:
-    # The search for one byte is many times faster than the pattern, and usually settles it.
-    return any(
-        data.find(mark, start) >= 0 and re.compile(rb"\n[ \t]*" + re.escape(mark)).search(data, start)
-        for mark in map(str.encode, marks)
-    )
-
-
-def _blank_comments(data: bytes, marks: str) -> bytes:
-    comment = rb"(\n)[ \t]*(?:%b).*" % b"|".join(re.escape(mark.encode()) for mark in marks)
-    if b'"' in data:
-        return re.sub(b"(%b)|%b" % (QUOTED, comment), rb"\1\2", data)
-    return re.sub(comment, b"\n", data)
 
 
 def _parse(
@@ -234,5 +173,5 @@ def _bad_row(data: bytes, body: bytes, layout: Layout, name: str, error: Excepti
                 problem += " Put quotes around a name that holds the separator."
         else:
             continue
-        return FetaflowError(f"{name}, {_quote_line(data, layout.first_line + line)}: {problem}")
+        return FetaflowError(f"{name}, {quote_line(data, layout.first_line + line)}: {problem}")
     return FetaflowError(f"{name} can't be read as a table: {error}")

@@ -66,7 +66,7 @@ def _are_steps(numbers: np.ndarray) -> bool:
     if steps[-1] <= 1:
         return False  # shares or probabilities
     if len(steps) <= _SCALE:
-        return in_order and len(numbers) <= 3 * len(steps)
+        return in_order and (len(numbers) <= 3 * len(steps) or (len(steps) > 5 and _mostly_equal(counts)))
     if in_order:  # Sorted weights crowd at the low end; so does a starting graph, but on one value.
         later = ordered[counts[0] :]
         middle, high = later[len(later) // 2], later[int(0.99 * (len(later) - 1))]
@@ -87,7 +87,7 @@ def are_ticks(values: pd.Series) -> bool:
 def later_pair_are_nodes(first: pd.Series, second: pd.Series, third: pd.Series) -> bool:
     """Whether the second and third columns share their values, and the first stands apart."""
     if are_dates(first):
-        return True
+        return not are_dates(second)
     if are_dates(third) or as_numbers(first[:1000]) is None:
         return False
     middle, last = as_numbers(second), as_numbers(third)

@@ -39,7 +39,8 @@ def read_groups(table: Table, options: Options) -> pd.DataFrame:
     if sizes.max() < 2:
         raise FetaflowError(
             f"{table.name}: no group has two members. It starts:\n{table.preview()}\n"
-            f"If something other than {options.name_separator!r} stands between names, set name_separator."
+            f"If something other than {options.name_separator!r} stands between names, set name_separator. "
+            "For a row per member, give columns a member and a group."
         )
     dropped = {
         "group larger than max_group_size": too_large.sum(),
@@ -88,7 +89,7 @@ def _row_per_group(
         cells = cells.map(str)
     else:
         lists = pc.split_pattern(to_arrow(as_text(cells)).combine_chunks(), options.name_separator)
-        names = from_arrow(pc.utf8_trim_whitespace(pc.list_flatten(lists)))
+        names = from_arrow(pc.list_flatten(lists)).str.replace("\xa0", " ").str.strip()
         members = pd.DataFrame({"row": pc.list_parent_indices(lists).to_numpy(), "name": names})
     # Rows that tie on both keys are the same paper to us, so the ids don't depend on the rows' order.
     order = np.lexsort((pd.factorize(cells, sort=True)[0], times))

@@ -6,9 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice, product
 from typing import NamedTuple
 
 from fetaflow.errors import FetaflowError
+from fetaflow.readers.dates import TIME_OF_DAY
 from fetaflow.readers.options import Options
 from fetaflow.readers.vocabulary import columns_named, known_names, plain
 
@@ -16,6 +18,7 @@ SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ":
 # A quoted field: its opening quote does not follow a letter, as the one in 5" does.
 QUOTED = rb'"(?<![^\s,;|:]")[^"]*(?:""[^"]*)*"'
 _MOST_TITLE_ROWS = 40
+_DIGITS = re.compile(r"\d+")
 _VALUE = re.compile(r"[-+]?[.,]?\d[\d\s.,:/+eETZ-]*([AaPp][Mm]|UTC)?|.*\d\d:\d\d.*|\d\d?[ -]\w{3}[ -]\d+")
 
 csv.field_size_limit(2**31 - 1)  # A cell of thousands of authors is past the default.
@@ -38,24 +41,24 @@ class Layout:
 
 def tidy(data: bytes, separator: str) -> bytes:
     """Take the padding from around separators, outside quotes. Every line keeps its number."""
-    mark = separator.encode()
-    padding = [space for space in (b" ", b"\t") if space != mark]
-    if b'"' in data:
-        space = b"(?:" + b"|".join([*padding, b"\xc2\xa0"]) + b")"
-        if separator == " ":
-            pattern = rb"(%b)|^[ \t]+|[ \t]+$|( )[ \t]*" % QUOTED
-            pieces = re.split(b"(%b)" % QUOTED, data)
-            pieces[::2] = [piece.replace(b"\t", b" ") for piece in pieces[::2]]
-            return re.sub(pattern, rb"\1\2", b"".join(pieces), flags=re.M)
-        edge = b"[^\n" + re.escape(mark) + b"]"
-        return re.sub(b"(%b)|(?<!%b)%b+|%b+(?!%b)" % (QUOTED, edge, space, space, edge), rb"\1", data)
-    if separator == " ":
+    if b'"' not in data:
+        return _unpadded(data, separator.encode())
+    pieces = re.split(b"(%b)" % QUOTED, data)
+    # Text never holds a NUL, so one can stand in for each quoted field.
+    pieces[::2] = _unpadded(b"\0".join(pieces[::2]), separator.encode()).split(b"\0")
+    return b"".join(pieces)
+
+
+def _unpadded(data: bytes, mark: bytes) -> bytes:
+    if mark == b" ":
         data = data.replace(b"\t", b" ")
-    for space in (b" ", b"\t"):
-        for edge in (b"\n", mark) if space != mark or separator == " " else ():
-            for padded in (edge + space, space + edge):
-                while padded in data:
-                    data = data.replace(padded, edge)
+    spaces = [
+        space for space in (b" ", b"\t", b"\xc2\xa0") if space[:1] in data and (space, mark) != (b"\t", b"\t")
+    ]
+    for space, edge in product(spaces, (mark, b"\n")):
+        for padded in {edge + space, space + edge}:
+            while padded in data:
+                data = data.replace(padded, edge)
     return data.strip(b" ")
 
 
@@ -74,6 +77,11 @@ def records(data: bytes, separator: str, strict: bool = True) -> Iterator[Record
         else:
             if any(cell.strip() for cell in cells):
                 yield Record(line, cells)
+
+
+def quote_line(data: bytes, line: int) -> str:
+    text = next(islice(io.BytesIO(data), line, None), b"").decode().rstrip("\n")
+    return f"line {line + 1} ({text[:200]!r})"
 
 
 def shape(cells: list[str]) -> list[bool]:
@@ -95,7 +103,11 @@ def find_layout(sample: bytes, options: Options, name: str) -> Layout:
         raise FetaflowError(f"{name} has a header but no rows of data.")
     header, (first_line, first_row) = table[at], rows[at + 1]
     width = _usual_width(table[at + 1 :])
-    if width == len(header) + 1 and separator in " \t" and _is_numbered(table[at + 1 :]):
+    clocks = [index for index, cell in enumerate(first_row) if re.match(TIME_OF_DAY, cell)]
+    if separator == " " and clocks and width == len(header) + len(clocks):
+        for index in clocks:  # One heading stands over a date and its time of day.
+            header.insert(index, "")
+    elif width == len(header) + 1 and separator in " \t" and _is_numbered(table[at + 1 :]):
         header = ["", *header]  # R's write.table gives the row names no heading.
     elif not any(header[width:]) and not any(first_row[len(header) :]):
         header = (header + [""] * width)[:width]  # a separator at the end of some lines
@@ -114,6 +126,8 @@ def _find_separator(sample: bytes, options: Options) -> str:
     present = [mark for mark in SEPARATOR_NAMES if mark == " " or mark.encode() in sample]
     split = {mark: [cells or [] for _, cells in records(sample, mark)] for mark in present}
     named = [mark for mark, rows in split.items() if _named_header(rows, options) is not None]
+    if options.kind == "groups" and len(present) > 2:
+        present = [mark for mark in present if mark != options.name_separator]
     agreement = {mark: _agreement(split[mark]) for mark in named or present}
     # Names and dates hold spaces, so any other separator that fits most lines comes first.
     marks = [mark for mark, share in agreement.items() if mark != " " and (share >= 0.5 or named)]
@@ -131,10 +145,13 @@ def _agreement(rows: list[list[str]]) -> float:
 
 def _is_spaced(by_space: list[list[str]], by_mark: list[list[str]], mark: str) -> bool:
     """Whether the mark only seems to separate, as in `1 2<tab>3` or `a b 0,5`."""
-    if mark == "\t" and all(row and all(shape(row)) and ":" not in "".join(row) for row in by_space):
+    if _agreement(by_space) < 1:
+        return False
+    only_numbers = all(all(shape(row)) and ":" not in "".join(row) for row in by_space)
+    if mark == "\t" and (only_numbers or _agreement(by_mark) < 1):
         return True
     ends_in_number = all(len(row) == 2 and shape(row)[1] for row in by_mark)
-    return ends_in_number and _agreement(by_space) == 1 and _usual_width(by_space) > 2
+    return ends_in_number and _usual_width(by_space) > 2
 
 
 def _named_header(rows: list[list[str]], options: Options) -> int | None:
@@ -178,8 +195,8 @@ def _find_header(rows: list[list[str]], options: Options) -> int | None:
 
 
 def _are_nodes(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a would-be header's first names come back as data."""
+    """Whether a would-be header's first names come back as data, or others like them: `user1`, `user7`."""
     if {"source", "target"} <= set(map(plain, cells)):
         return False
-    names = {cell for cell in cells[:2] if cell}
-    return any(names.intersection(row[:2]) for row in below if row != cells)
+    names = {_DIGITS.sub("0", cell) for cell in cells[:2] if cell}
+    return any(_DIGITS.sub("0", cell) in names for row in below if row != cells for cell in row[:2])

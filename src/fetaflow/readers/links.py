@@ -21,12 +21,12 @@ def read_links(table: Table, options: Options) -> pd.DataFrame:
     roles.take_named("time", "last_seen")
     _find_action(roles, options)
     events = read_ends(roles)
-    _find_times(roles)
     # Only in a table of our own columns is `group` surely the paper that made a clique.
     if "group" in (table.header or ()) and (
         not table.from_file or set(table.header or ()) <= {*ROLES["links"]}
     ):
         roles.take_named("group")
+    _find_times(roles)
     roles.record()
     events["time"] = pd.Series(read_times(table, roles.get("time"), options), copy=False)
     if (column := roles.get("group")) is not None:
@@ -73,7 +73,7 @@ def _unnamed_ends(roles: Roles, count: int) -> list[int]:
         free = [column for column in roles.unexplained() if not are_dates(table.columns[column])]
         if len(free) == count or (count == 2 and len(free) > 2 and _share_values(table, *free[:2])):
             return free[:count]
-        if len(free) == 3 and time_evidence(table.columns[free[2]]) >= Evidence.EPOCHS:
+        if len(free) == 3 and time_evidence(table.columns[free[2]]) >= Evidence.YEARS:
             return free[:count]
         raise roles.doubt(
             "can't tell which columns are a link's two ends (for authors or visits, set kind)",
@@ -102,7 +102,11 @@ def _after_leading_time(roles: Roles, free: list[int]) -> list[int]:
         return rest[:2]
     evidence = time_evidence(table.columns[first])
     later = max((time_evidence(table.columns[column]) for column in rest[2:]), default=Evidence.TEXT)
-    if later <= Evidence.STEPS and (evidence >= Evidence.STEPS or are_ticks(table.columns[first])):
+    # Small numbers overlap by chance, so steps in front don't outweigh steps behind.
+    rival = evidence < Evidence.LARGE and time_evidence(table.columns[rest[1]]) == Evidence.STEPS
+    if later <= Evidence.STEPS and (
+        (evidence >= Evidence.STEPS and not rival) or are_ticks(table.columns[first])
+    ):
         roles.found["time"] = first
     elif later <= Evidence.STEPS:
         raise roles.doubt(
@@ -186,5 +190,8 @@ def _actions(table: Table, column: int) -> pd.Series:
     words = _words(pd.Series(distinct))
     removes = words.isin(REMOVE + _REMOVE_SIGNS).to_numpy()
     known = removes | words.isin(ADD + _ADD_SIGNS).to_numpy()
-    table.refuse(~known[codes], "the action must be add or remove, or +1 or -1.")
+    table.refuse(
+        ~known[codes],
+        "the action must be add or remove, or +1 or -1. To ignore it, set columns={'action': 'none'}.",
+    )
     return pd.Series(pd.array(["add", "remove"], dtype="str").take(removes[codes].astype(np.int8)))

@@ -48,7 +48,7 @@ def read(
     ----------
     source : a path, a DataFrame or a NetworkX graph; for snapshots a folder, a glob or a list of paths.
     kind : "links", "groups", "snapshots" or "visits".
-    columns : which column is what, as {"time": "sent", "source": 0} or ["source", "target", "-", "time"].
+    columns : which column is what, as {"time": "sent", "source": 0} or ["source", "target", "skip", "time"].
     format : "text", "xlsx", "parquet", "graphml" or "gexf", where the suffix doesn't say.
     header, separator, skip_rows, comments, encoding : a text file's layout, where it isn't found.
     sheet, archive_member : the part to read of a workbook, or of a zip or tar archive.

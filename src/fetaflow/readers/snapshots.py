@@ -21,7 +21,8 @@ from fetaflow.readers.options import Options
 from fetaflow.readers.table import with_reading
 
 _DATE = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)([-_.]?)(0[1-9]|1[0-2])(?:\2(\d\d)(?:[-_.T ]?(\d\d)[-_.:]?(\d\d)[-_.:]?(\d\d)?)?)?(?!\d)"
+    r"(?<!\d)((?:19|20)\d\d)([-_.]?)(0[1-9]|1[0-2])"  # year and month
+    r"(?:\2(\d\d)(?:[-_.T ]?(\d\d)[-_.:]?(\d\d)[-_.:]?(\d\d)?)?)?(?!\d)"  # perhaps a day, and a time
 )
 
 

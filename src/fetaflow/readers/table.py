@@ -37,6 +37,8 @@ class Table:
         rows = np.flatnonzero(bad)
         if len(rows):
             others = f" Rows like it: {len(rows):,} of {len(self):,}." if len(rows) > 1 else ""
+            if list(rows) == [0] and self.from_file and not self.header:
+                others = " If it is a title, set skip_rows."
             raise FetaflowError(f"{self.name}, {self.locate(int(rows[0]))}: {problem}{others}")
 
     def names(self, column: int, role: str) -> pd.Series:

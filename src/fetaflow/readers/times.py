@@ -13,7 +13,9 @@ from fetaflow.readers.options import Options
 from fetaflow.readers.table import Table, as_text, is_blank, to_arrow
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_GROUPED = r"^-?[1-9]\d{0,2}(%s\d{3})*$"
+_SPACES = r"[' \x{a0}\x{202f}]"
+# What stands between thousands, and before a fraction.
+_LOCALES = ((",", r"\."), (r"\.", ","), (_SPACES, "[.,]"))
 _FLOAT_DIGITS = 15
 
 
@@ -45,29 +47,33 @@ def as_numbers(values: pd.Series) -> np.ndarray | None:
         with suppress(pa.ArrowInvalid):
             text[:50].cast(dtype)  # A failing cast of the whole column is slow.
             return text.cast(dtype).to_numpy()
-    if are_dates(values) or share_matching(values, r"^[-+]?[\d.,' \x{a0}\x{202f}]+([eE][-+]?\d+)?$") < 0.5:
+    if _lenient_numbers(text[:1000]).null_count > len(text[:1000]) / 2:
         return None
+    return _lenient_numbers(text).to_numpy()
+
+
+def _lenient_numbers(text: pa.ChunkedArray) -> pa.ChunkedArray:
     text = pc.utf8_ltrim(_without_locale(text), "+")
     with suppress(pa.ArrowInvalid):
-        return text.cast(pa.int64()).to_numpy()
-    return pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None).cast(pa.float64()).to_numpy()
+        return text.cast(pa.int64())
+    return pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None).cast(pa.float64())
 
 
 def _without_locale(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Undo 1,082,008,561 and 12,5. A column of only 1,234 could be either, and is left to fail."""
-    for mark in (",", r"\.", r"[' \x{a0}\x{202f}]"):
-        if pc.all(pc.match_substring_regex(text, _GROUPED % mark)).as_py():
-            unsure = mark == "," and not pc.any(pc.match_substring_regex(text, ",.*,")).as_py()
-            return text if unsure else pc.replace_substring_regex(text, mark, "")
-    has_points = pc.any(pc.match_substring(text, ".")).as_py()
-    odd_commas = pc.any(pc.match_substring_regex(text, r",(\d{1,2}|\d{4,})$|^(0|\d{4,}),")).as_py()
-    return pc.replace_substring(text, ",", ".") if odd_commas and not has_points else text
+    """Undo 1,082,008,561 and 1.002,5. A column of only 1,234 could be either, and is left to fail."""
+    readings = []
+    for thousands, point in _LOCALES:
+        number = rf"^-?(\d+|[1-9]\d{{0,2}}({thousands}\d{{3}})+)({point}\d+)?$"
+        if pc.all(pc.match_substring_regex(text, number)).as_py():
+            readings.append(pc.replace_substring(pc.replace_substring_regex(text, thousands, ""), ",", "."))
+    return readings[0] if readings and all(map(readings[0].equals, readings)) else text
 
 
 def read_times(table: Table, column: int | None, options: Options, role: str = "time") -> np.ndarray:
-    """The times in a column: all NaN where there is no column, or it is wholly empty."""
+    """The times in a column: all NaN where there are none."""
     blank = np.ones(1, bool) if column is None else is_blank(table.columns[column])
-    if column is None or blank.all():
+    # Events without times have an empty `time`. Any other empty column is more likely a failed export.
+    if column is None or (blank.all() and table.label(column) == repr(role)):
         table.how[role] = "none: the rows are taken in order"
         return np.full(len(table), np.nan)
     table.refuse(blank, f"the {role} is missing.")
@@ -86,9 +92,11 @@ def read_times(table: Table, column: int | None, options: Options, role: str = "
     else:
         times, form = parse_dates(to_arrow(as_text(values).str.strip()), options.date_order, table.name)
     if times.dtype.kind == "M":
+        unread = np.isnat(times)
+        expected = "a date, or a plain number such as 1234 or 12.5" if unread.all() else f"one of its {form}"
         table.refuse(
-            np.isnat(times),
-            f"the {role} in {table.label(column)} can't be read as one of its {form}. Correct it, set "
+            unread,
+            f"the {role} in {table.label(column)} can't be read as {expected}. Correct it, set "
             "time_format or date_order, or name another column with columns.",
         )
     table.how[role] = form
