@@ -2,21 +2,20 @@
 # docs/workflow.md describes the workflow, and docs/configuration.md the settings.
 
 from fetaflow.pipeline.cache import entry, job_file, log_file
-from fetaflow.pipeline.results import ALWAYS, MANIFEST
+from fetaflow.pipeline.results import ALWAYS
 from fetaflow.pipeline.rules import (
     group_if_short,
     grows,
     label,
     needs,
     plan_experiment,
-    publishing,
     result_folder,
     script,
 )
 
 # Composes and checks the configs, and writes a file for each job. The rules read those files.
-LAST_JOB = plan_experiment(config, workflow)
-RESULTS = [str(result_folder(config) / name) for name in (*ALWAYS, MANIFEST)]
+TO_PUBLISH = plan_experiment(config, workflow)
+RESULTS = [str(result_folder(config) / name) for name in ALWAYS]
 
 
 rule all:

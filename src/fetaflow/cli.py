@@ -108,9 +108,7 @@ def _run(args: argparse.Namespace) -> None:
     }
     words = [f"{flag}={value}" for flag, value in options.items() if value]
     words += [*args.for_snakemake, *["--dry-run"] * args.dry_run]
-    worked = launch.run(experiment, args.out, words, verbose=args.verbose or args.dry_run)
-    if not (worked and args.dry_run):
-        print(f"{'Wrote' if worked else 'Nothing to be done:'} {args.out / 'report.html'}")
+    launch.run(experiment, args.out, words, verbose=args.verbose)
 
 
 def _inspect(args: argparse.Namespace) -> None:

@@ -45,12 +45,11 @@ rule write_report:
         script("write_report")
 
 
-# update() keeps Snakemake from deleting these first: the script replaces only what fetaflow wrote.
 rule publish_results:
     input:
-        unpack(lambda wildcards: publishing(LAST_JOB)),
+        **TO_PUBLISH,
     output:
-        [update(path) for path in RESULTS],
+        RESULTS,
     log:
         log_file("publish_results"),
     localrule: True

@@ -1,6 +1,7 @@
 """Run the workflow from the installed package, with a progress bar in place of Snakemake's account."""
 
 import logging
+import os
 import sys
 from contextlib import chdir
 from pathlib import Path
@@ -15,26 +16,23 @@ from fetaflow.pipeline.compose import Experiment
 from fetaflow.pipeline.plan import make_plan, submit
 
 
-def run(experiment: Experiment, out: Path, snakemake_options: list[str], verbose: bool = False) -> bool:
-    """Bring `out` up to date. Returns whether there was anything to do."""
+def run(experiment: Experiment, out: Path, snakemake_options: list[str], verbose: bool = False) -> None:
+    """Bring `out` up to date."""
     plan = make_plan(experiment, out / cache.FOLDER)
     results.refuse_to_overwrite(out)
     cache.lock(out / cache.FOLDER)
+    if results.is_current(out, plan.key):
+        print(f"Nothing to be done: {out / 'report.html'}")
+        return
+    arguments = [*plan.entries, *_default_options(), *snakemake_options]
+    arguments += [f"--snakefile={SNAKEFILE}", "--config", "planned=True"]
     with chdir(out):
-        if results.is_current(Path(), plan.key):
-            return False
-        arguments = [*_default_options(), *snakemake_options, f"--snakefile={SNAKEFILE}"]
-        arguments += ["--config", f"planned={submit(plan, Path())}"]
-        if verbose:
-            succeeded = _snakemake(arguments)
-            causes = ["Snakemake stopped, for the reason above."]
-        else:
-            with _Watcher() as watcher:
-                succeeded = _snakemake([*arguments, "--quiet", "all"])
-            causes = watcher.causes()
-        if not succeeded:
-            raise FetaflowError("\n".join(causes))
-    return True
+        submit(plan)
+        if not _snakemake(arguments, verbose) or not all(map(os.path.exists, plan.entries)):
+            return
+        # Not by the publishing rule: Snakemake deletes a rule's outputs unseen, whoever wrote them.
+        results.publish(Path(), plan.key, plan.entries)
+    print(f"Wrote {out / 'report.html'}")
 
 
 def find_profile(name: str) -> str:
@@ -50,15 +48,20 @@ def _default_options() -> list[str]:
     return ["--workflow-profile=none", *options]
 
 
-def _snakemake(arguments: list[str]) -> bool:
-    # In this process, so that the lock covers it and it cannot outlive a kill.
+def _snakemake(arguments: list[str], verbose: bool) -> bool:
+    """Run Snakemake in this process, so that it cannot outlive the lock. Returns False for a dry run."""
     from snakemake import cli
 
-    try:
-        cli.main(arguments)
-    except SystemExit as exit:
-        return not exit.code
-    return True
+    parser, args = cli.parse_args(arguments)
+    if verbose or args.dryrun:
+        if not cli.args_to_api(args, parser):
+            raise FetaflowError("Snakemake stopped, for the reason above.")
+    else:
+        args.quiet = cli.parse_quietness(["all"])
+        with _Watcher() as watcher:
+            if not cli.args_to_api(args, parser):
+                raise FetaflowError("\n".join(watcher.causes()))
+    return not args.dryrun
 
 
 class _Watcher(logging.Handler):

@@ -1,7 +1,6 @@
 """From an experiment to its jobs. Each job is a file in the cache that says what to run, and on what."""
 
 import json
-import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import yaml
 
 from fetaflow.errors import FetaflowError
 from fetaflow.models import Model
-from fetaflow.pipeline import cache, results
+from fetaflow.pipeline import cache
 from fetaflow.pipeline.compose import Experiment, Point
 from fetaflow.pipeline.schema import Dataset, Preparation, Settings
 from fetaflow.pipeline.sources import Located, locate
@@ -52,9 +51,9 @@ class Scope:
         code = cache.code_key(rule == "write_report")
         key = cache.key_of(rule, code, identity or [inputs, settings])
         about = ", ".join(f"{column} {value}" for column, value in self.columns.items())
-        job = {"rule": rule, "label": f"{doing} ({about})" if about else doing, "code": code}
-        job |= {"inputs": inputs, "settings": settings, "megabytes": self.megabytes}
-        self.plan.jobs.setdefault(key, job)
+        label = f"{doing} ({about})" if about else doing
+        job = {"rule": rule, "label": label, "code": code, "inputs": inputs, "settings": settings}
+        self.plan.jobs.setdefault(key, job | {"megabytes": self.megabytes})
         if len(self.plan.jobs) > MAX_JOBS:
             raise FetaflowError(f"The experiment needs more than {MAX_JOBS:,} jobs. Split it in parts.")
         if self.columns:
@@ -110,7 +109,10 @@ def _add_dataset(scope: Scope, file: Located, dataset: Dataset, settings: Settin
     place = {"path": str(file.path), "sha256": file.sha256}
     download = {}
     if file.url:
-        download["download"] = scope.add("download_file", "Downloading", {}, place | {"url": file.url})
+        no_rows = replace(scope, columns={})  # so the tables' key is the same with a local copy
+        download["download"] = no_rows.add(
+            "download_file", f"Downloading {file.path.name}", {}, place | {"url": file.url}
+        )
     options = read_options(dataset)
     # The name tells the format. The folder is no part of the key, so moving the data reruns nothing.
     identity = [file.path.name, file.sha256, options]
@@ -214,14 +216,7 @@ def _provenance(plan: Plan, experiment: Experiment) -> dict[str, Any]:
     }
 
 
-def submit(plan: Plan, folder: Path) -> str:
-    """Write the plan's jobs into the cache. Returns the file of the last, which fills `folder`."""
-    results.refuse_to_overwrite(folder)
-    last = {"rule": "publish_results", "label": "Publishing", "inputs": {"entries": plan.entries}}
-    last["settings"] = {"folder": str(folder), "key": plan.key}
-    # Snakemake reruns a job whose input is new. The time makes it new whenever the folder is out of date.
-    last["requested"] = None if results.is_current(folder, plan.key) else time.time_ns()
-    last_key = cache.key_of(last["settings"], last["requested"] is None)
-    for key, job in (plan.jobs | {last_key: last}).items():
+def submit(plan: Plan) -> None:
+    """Write the plan's jobs into the working folder's cache, where the rules find them."""
+    for key, job in plan.jobs.items():
         cache.write_json(Path(cache.job_file(key)), job, durable=False)
-    return cache.job_file(last_key)

@@ -6,6 +6,7 @@ So a job on a cluster runs what was planned, even if the configs have changed si
 import json
 import shlex
 import sys
+import time
 from collections.abc import Callable, Mapping
 from functools import cache as memoize
 from pathlib import Path
@@ -14,63 +15,75 @@ from typing import Any
 from snakemake.io import ancient
 
 from fetaflow.errors import FetaflowError, unknown
-from fetaflow.pipeline import cache
+from fetaflow.pipeline import cache, results
 
-KEYS = ("experiment", "overrides", "study", "planned")
+KEYS = ("experiment", "overrides", "study")
+DEFAULT = "demo"
 GROUP_UNDER_MEGABYTES = 20
 
 
 def result_folder(config: Mapping[str, Any]) -> Path:
-    """`fetaflow run` has planned already, and starts Snakemake in the result folder."""
-    return Path() if "planned" in config else Path("results", str(config.get("experiment", "demo")))
+    return Path("results", str(config.get("experiment", DEFAULT)))
 
 
-def plan_experiment(config: Mapping[str, Any], workflow: Any) -> str | None:
-    """Check the configs and plan their jobs. Returns the last job's file."""
-    if "planned" in config or not workflow.is_main_process:
-        return config.get("planned")
+def plan_experiment(config: Mapping[str, Any], workflow: Any) -> dict[str, Any]:
+    """Check the configs and plan their jobs. Returns the inputs of the last job, which publishes."""
+    if "planned" in config or not workflow.is_main_process:  # by `fetaflow run`, or by the main process
+        return {}
     from fetaflow.pipeline.compose import compose
     from fetaflow.pipeline.plan import make_plan, submit
 
+    folder, changes = result_folder(config), config.get("overrides") or []
     try:
-        for key in config.keys() - set(KEYS):
-            raise FetaflowError(f"{unknown('--config key', key, KEYS[:-1])} Settings go in overrides.")
-        name, changes = str(config.get("experiment", "demo")), config.get("overrides") or []
-        if set(name) & set("{}"):
+        for key in config.keys() - KEYS:
+            raise FetaflowError(f"{unknown('--config key', key, KEYS)} Settings go in overrides.")
+        if set(folder.name) & set("{}"):
             raise FetaflowError(
-                f"Snakemake takes the braces in {name!r} for a wildcard. Rename the experiment."
+                f"Snakemake takes the braces in {folder} for a wildcard. Rename the experiment."
             )
         experiment = compose(
-            name,
+            str(config.get("experiment", DEFAULT)),
             map(str, changes if isinstance(changes, list) else [changes]),
             study=Path(str(config["study"])) if config.get("study") else None,
             home=Path(str(workflow.current_basedir)),
         )
         if not workflow.output_settings.dryrun:
             cache.lock()
-        return submit(make_plan(experiment), result_folder(config))
+        results.refuse_to_overwrite(folder)
+        plan = make_plan(experiment)
+        submit(plan)
+        return {"job": _publishing_job(folder, plan.key, plan.entries), "entries": plan.entries}
     except (FetaflowError, OSError) as error:
         sys.exit(f"Error: {error}")
 
 
+def _publishing_job(folder: Path, key: str, entries: list[str]) -> str:
+    """The job's file. Snakemake reruns a job whose input is new, as this is if the folder is stale."""
+    settings = {"folder": str(folder), "key": key}
+    job = {
+        "label": "Publishing",
+        "inputs": {"entries": entries},
+        "settings": settings,
+        "asked": time.time_ns(),
+    }
+    file = cache.job_file(cache.key_of(settings))
+    cache.write_json(Path(file), job, durable=False)
+    return ancient(file) if results.is_current(folder, key) else file
+
+
 @memoize
-def read_job(file: str) -> dict[str, Any]:
+def _read_job(file: str) -> dict[str, Any]:
     return json.loads(Path(file).read_bytes())
 
 
 def _job(wildcards: Any) -> dict[str, Any]:
-    return read_job(cache.job_file(wildcards.key))
+    return _read_job(cache.job_file(wildcards.key))
 
 
 def needs(name: str) -> Callable:
-    """The job's input of this name. A key fixes an entry's content, so its age means nothing."""
-    return lambda wildcards: ancient(_job(wildcards)["inputs"].get(name, []))
-
-
-def publishing(file: str) -> dict[str, Any]:
-    """The last job's inputs. Its file counts as new only if the result folder is out of date."""
-    job = read_job(file)
-    return {"job": file if job["requested"] else ancient(file), "entries": ancient(job["inputs"]["entries"])}
+    """The job's input of this name."""
+    # Not ancient(): after redoing an ancient input, Snakemake skips the jobs that follow, even missing ones.
+    return lambda wildcards: _job(wildcards)["inputs"].get(name, [])
 
 
 def label(wildcards: Any) -> str:

@@ -27,6 +27,8 @@ def main(script: str, job_file: str) -> None:
             cache.save(Path(cache.entry(script, Path(job_file).stem)), result)
     except (FetaflowError, OSError) as error:
         sys.exit(f"Error: {job['label']}: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Error: Interrupted. Run the command again to finish.")
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ class Read(Section):
     """The options of `fetaflow.read`, which checks their values against the file."""
 
     kind: Literal["links", "groups", "snapshots", "visits"] | None = None
-    columns: list[Any] | dict[str, Any] | None = None
+    columns: list[Any] | dict[str, Any] | str | None = None
     format: Literal["text", "xlsx", "parquet", "graphml", "gexf"] | None = None
     header: bool | None = None
     separator: str | None = None

@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from importlib import metadata
 from pathlib import Path
 
@@ -96,8 +97,9 @@ def _files(path: Path) -> list[Path]:
     """The file itself, a folder's files, or the files that a name such as `as*.txt` matches."""
     if path.is_file():
         return [path]
-    found = path.iterdir() if path.is_dir() else path.parent.glob(path.name)
-    return sorted(file for file in found if file.is_file())
+    folder, pattern = (path, "*") if path.is_dir() else (path.parent, path.name)
+    found = folder.glob("*") if "*" in pattern else ()
+    return sorted(file for file in found if fnmatchcase(file.name, pattern) and file.is_file())
 
 
 def _file_checksum(path: Path, memos: Path) -> str:
