@@ -9,6 +9,7 @@ _MODULE_OF = {
     "History": "history",
     "prepare": "history",
     "Model": "models",
+    "component": "models",
     "Fit": "inference",
     "evaluate": "inference",
     "extract_choices": "inference",

@@ -4,7 +4,7 @@ import os
 
 from fetaflow.errors import FetaflowError
 
-MOST_CHANGES = 1_000_000_000  # nodes and rows are numbered in 32 bits
+MOST_CHANGES = 500_000_000  # a link's key has 30 bits for each end
 _BYTES_PER_CHANGE = 120  # about the peak of a simulation with inner links, or of a fit
 
 

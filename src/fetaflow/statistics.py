@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from fetaflow.engine.codes import Array
-from fetaflow.engine.counting import triangles_and_neighbour_degrees
+from fetaflow.engine.counting import touches, triangles_and_neighbour_degrees
 from fetaflow.errors import whole_number
 from fetaflow.history import History
+from fetaflow.history.history import link_keys, require_history
 
 STATISTICS = (
     "nodes",
@@ -19,36 +20,47 @@ STATISTICS = (
     "transitivity",
     "mean_clustering",
 )
+DIRECTED_STATISTICS = ("reciprocity", "max_in_degree", "max_out_degree")
 
 
 def summarize(history: History) -> pd.Series:
     """The final network's statistics, with NetworkX's definitions.
 
     `d1` and `d2` are the shares of nodes with degree 1 and 2. The FETA paper's gamma is `transitivity`.
-    Assortativity is missing where all links join nodes of one degree.
+    Assortativity is missing where all links join nodes of one degree. In a directed network a degree counts
+    links both ways, assortativity and clustering ignore direction, and three more statistics follow.
 
     >>> import fetaflow as ff
-    >>> summarize(ff.grow("degree", nodes=100, outer={"new": 1}, seed=1))[["nodes", "links", "transitivity"]].tolist()
+    >>> tree = ff.grow("degree", nodes=100, outer={"new": 1}, seed=1)
+    >>> summarize(tree)[["nodes", "links", "transitivity"]].tolist()
     [100.0, 99.0, 0.0]
     """
+    names = STATISTICS + DIRECTED_STATISTICS * require_history("history", history).directed
     if not len(history):
-        return pd.Series({"nodes": 0.0, "links": 0.0}, index=STATISTICS)
-    degree = history.degrees()
-    triangles, around = triangles_and_neighbour_degrees(*history.final_links(), degree)
-    k = degree.astype(np.float64)
-    pairs = k * (k - 1) / 2
-    values = (
+        return pd.Series({"nodes": 0.0, "links": 0.0}, index=names)
+    source, target = history.final_links()
+    degree = neighbours = touches(source, target, history.nodes)
+    directed = []
+    if history.directed:
+        largest = [np.bincount(end, minlength=1).max() for end in (target, source)]
+        is_first = ~pd.Index(link_keys(source, target, directed=False)).duplicated()
+        source, target = source[is_first], target[is_first]
+        neighbours = touches(source, target, history.nodes)
+        directed = [2 * (history.links - len(source)) / max(history.links, 1), *largest]
+    triangles, around = triangles_and_neighbour_degrees(source, target, neighbours)
+    pairs = neighbours * (neighbours - 1) / 2
+    values = [
         history.nodes,
         history.links,
         np.mean(degree == 1),
         np.mean(degree == 2),
-        np.mean(k * k),
+        np.mean(degree * degree),
         degree.max(),
-        _assortativity(k, around),
+        _assortativity(neighbours.astype(np.float64), around),
         triangles.sum() / max(pairs.sum(), 1),
         np.mean(triangles / np.maximum(pairs, 1)),
-    )
-    return pd.Series(values, index=STATISTICS, dtype=np.float64)
+    ]
+    return pd.Series(values + directed, index=names, dtype=np.float64)
 
 
 def _assortativity(degree: Array, around: Array) -> float:
@@ -66,6 +78,11 @@ def trajectory(history: History, points: int = 20) -> pd.DataFrame:
 
 
 def degree_distribution(history: History) -> pd.DataFrame:
-    """How many nodes of the final network have each degree."""
-    counts = np.bincount(history.degrees())
-    return pd.DataFrame({"degree": np.flatnonzero(counts), "count": counts[counts > 0]})
+    """How many nodes of the final network have each degree; if it is directed, each in- and out-degree too."""
+    degrees = {"count": history.degrees()}
+    if history.directed:
+        ends = zip(("out_count", "in_count"), history.final_links(), strict=True)
+        degrees |= {name: np.bincount(end, minlength=history.nodes) for name, end in ends}
+    size = degrees["count"].max() + 1
+    table = pd.DataFrame({name: np.bincount(values, minlength=size) for name, values in degrees.items()})
+    return table[table.any(axis=1)].rename_axis("degree").reset_index()

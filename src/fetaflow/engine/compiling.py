@@ -16,29 +16,31 @@ CACHE_FOLDER = Path(os.environ.get("NUMBA_CACHE_DIR", _ENGINE / "__pycache__"), 
 
 # Kernels allocate nothing, so they can do without numba's reference counting, which would
 # otherwise cost more than the work wherever a tuple of arrays is passed on.
-_OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_njit: Any = numba.njit
+_config: Any = numba.config
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and keep it on disk."""
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(CACHE_FOLDER)
+    usual = _config.CACHE_DIR
+    _config.CACHE_DIR = str(CACHE_FOLDER)
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return _njit(cache=True, **_OPTIONS)(function)
     finally:
-        numba.config.CACHE_DIR = usual
+        _config.CACHE_DIR = usual
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a small step of a hot loop into its callers."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return _njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 def called(function: Callable[..., Any]) -> Any:
     """Compile a larger or rarer step, which only kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return _njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 def view(function: Callable[..., Any]) -> Any:
     """Paste a function that returns part of an array into its callers: uncounted arrays can't be returned."""
-    return numba.njit(inline="always", **_OPTIONS)(function)
+    return _njit(inline="always", **_OPTIONS)(function)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from .codes import ARRIVE, INNER, MORE, PAIR, REMOVE, Array
+from .choosing import HAS_LINK, HAS_ROOM, NOBODY, NOT_YET_CHOSEN, pick
+from .codes import ARRIVE, INNER, INWARD, KIND, MORE, PAIR, REMOVE, Array
 from .compiling import inlined, kernel
-from .drawing import HAS_LINK, HAS_ROOM, NOBODY, NOT_YET_CHOSEN, RANDOM_TERM, draw_node, pick
+from .drawing import RANDOM_TERM, draw_node
 from .matching import draw_matching
 from .network import Network, add_node, change_link, keep_time, refresh
 
@@ -15,7 +16,7 @@ from .network import Network, add_node, change_link, keep_time, refresh
 class Mixtures(NamedTuple):
     """The formulas. Those for one choice set follow each other, by the chooser's degree."""
 
-    first: Array  # by choice set: its first formula
+    first: Array  # by choice set, then for links to a newcomer: the first formula
     below: Array  # by formula: it is for choosers below this degree
     start: Array  # by formula: its entries in the next two
     term: Array
@@ -39,15 +40,20 @@ def advance(
     now, last_degree = network.now[0], network.terms.by_degree.shape[1] - 1
     for row in range(rows[0], rows[1]):
         keep_time(network, row, tick[row])
-        if operation[row] == ARRIVE or operation[row] == PAIR:
+        kind, now.inward = operation[row] & KIND, operation[row] >= INWARD
+        if kind in (ARRIVE, PAIR):
             now.run_start = row
         if row >= given:
-            network.source[row], network.target[row] = _choose(network, mixtures, operation[row], rng)
+            chooser, chosen = _choose(network, mixtures, kind, rng)
+            network.source[row], network.target[row] = (chosen, chooser) if now.inward else (chooser, chosen)
         source, target = np.int64(network.source[row]), np.int64(network.target[row])
         while now.nodes <= max(source, target):
             add_node(network)
-        change_link(network, source, target, -1 if operation[row] == REMOVE else 1)
-        if max(network.nodes.degree[source], network.nodes.degree[target]) == last_degree:
+        change_link(network, source, target, -1 if kind == REMOVE else 1)
+        now.largest_degree = max(
+            now.largest_degree, network.nodes.degree[source], network.nodes.degree[target]
+        )
+        if now.largest_degree == last_degree:
             return row + 1
     return rows[1]
 
@@ -60,19 +66,18 @@ def _choose(network: Network, mixtures: Mixtures, operation: int, rng: Generator
     if operation == REMOVE and len(network.matching.goal):
         return draw_matching(network, rng)
     among = NOT_YET_CHOSEN if operation <= MORE else HAS_ROOM if operation == INNER else HAS_LINK
-    chooser = nodes - 1 if operation == MORE else NOBODY
-    source, target = nodes - (operation == MORE), NOBODY
+    chooser, target = nodes - (operation == MORE) if operation <= MORE else NOBODY, NOBODY
     for position in range(1 if operation <= MORE else 2):
         if position:
-            source = chooser = target
+            chooser = target
         target = _draw(network, mixtures, among + position, chooser, rng)
-    return source, target
+    return chooser, target
 
 
 @inlined
 def _draw(network: Network, mixtures: Mixtures, among: int, chooser: int, rng: Generator) -> int:
     """A term by its weight, then a node by that term. A term whose total is zero acts as `random`."""
-    formula = mixtures.first[among]
+    formula = mixtures.first[-1 if network.now[0].inward else among]
     while chooser != NOBODY and network.nodes.degree[chooser] >= mixtures.below[formula]:
         formula += 1
     start, stop = mixtures.start[formula], mixtures.start[formula + 1]
@@ -92,25 +97,3 @@ def refresh_trees(network: Network) -> None:
     for tree in range(len(network.trees.term)):
         for node in range(network.now[0].nodes):
             refresh(network, tree, node)
-
-
-@kernel
-def fit_in(wanted: Array, nodes: int, links: int, operation: Array) -> tuple[int, int]:
-    """Copy the operations that a simple graph allows. An inner link without room waits until there is some.
-
-    Returns the operations written, and the inner links still waiting at the end.
-    """
-    count = waiting = run = 0
-    for row, code in enumerate(wanted):
-        if code == ARRIVE or code == PAIR:
-            nodes, run = nodes + 1 + (code == PAIR), 0
-        if code == INNER:
-            waiting += 1
-        elif not ((code == MORE and run >= nodes - 1) or (code == REMOVE and links == 0)):
-            operation[count] = code
-            count, run, links = count + 1, run + 1, links + (-1 if code == REMOVE else 1)
-        if waiting and (row + 1 == len(wanted) or wanted[row + 1] != MORE):
-            while waiting and links < nodes * (nodes - 1) // 2:
-                operation[count] = INNER
-                count, waiting, links = count + 1, waiting - 1, links + 1
-    return count, waiting

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from .bands import member
+from .choosing import NOBODY, pick
 from .compiling import called, inlined
-from .drawing import NOBODY, pick
-from .graph import neighbours
+from .graph import linked, neighbours
 from .network import Network
 from .tree import draw_leaf
 
@@ -41,7 +41,11 @@ def draw_matching(network: Network, rng: Generator) -> tuple[int, int]:
             best, best_gain = (first, second), gain
         if gain >= -_SLACK * network.now[0].nodes:
             break
-    return best
+    first, second = best
+    forth, back = linked(network.graph, first, second), linked(network.graph, second, first)
+    return (
+        (second, first) if back and (not forth or (network.graph.directed and rng.random() < 0.5)) else best
+    )
 
 
 @inlined

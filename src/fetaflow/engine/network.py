@@ -7,11 +7,23 @@ import numpy as np
 from .bands import Bands, enter, move
 from .codes import Array
 from .compiling import inlined
-from .graph import Graph, add_link, common_neighbours, remove_link
+from .graph import Graph, common_neighbours, toggle_link
 from .tree import scale_tree, set_leaf
-from .weights import Nodes, Terms, epoch_at, epoch_scale, linear_decay, stored_weight
+from .weights import Nodes, Terms, change_degree, epoch_at, epoch_scale, linear_decay, stored_weight
 
-NOW = np.dtype([("row", np.int64), ("tick", np.int64), ("nodes", np.int64), ("run_start", np.int64)])
+NOW = np.dtype(
+    [
+        ("row", np.int64),
+        ("tick", np.int64),
+        ("nodes", np.int64),
+        ("run_start", np.int64),
+        ("inward", np.int64),
+        ("largest_degree", np.int64),
+    ]
+)
+
+
+BY_BANDS, BY_TREE, BY_PAIRS, BY_REJECTION = range(4)
 
 
 class Trees(NamedTuple):
@@ -36,18 +48,22 @@ class Matching(NamedTuple):
 class Network(NamedTuple):
     """A part that no term or operation needs is left empty, and costs nothing."""
 
-    now: Array  # one NOW; `run_start` is the row at which the newest node arrived
+    now: Array  # one NOW: `run_start` is the newest node's first row, and `largest_degree` never falls
     source: Array
     target: Array
     nodes: Nodes
     terms: Terms
     graph: Graph
     bands: Bands
+    banded: Array  # by node: the degree, in-degree or out-degree that the bands go by
+    by_banded: Array  # by term: its weights by that degree
     tops: Array  # by term and band: the largest weight
+    method: Array  # by term: how it is drawn
     trees: Trees
     ranks: Bands  # a band for each degree
     matching: Matching
     spare_nodes: Array
+    spare_members: Array
     spare_numbers: Array
 
 
@@ -67,10 +83,9 @@ def add_node(network: Network) -> int:
 def change_link(network: Network, source: int, target: int, sign: int) -> None:
     nodes = network.nodes
     for end in (source, target):
-        nodes.degree[end] += sign
-        move(network.bands, end, nodes.degree[end] - sign, nodes.degree[end])
-        if sign > 0:
-            nodes.last_link[end] = network.now[0].row
+        before = network.banded[end]
+        change_degree(nodes, end, end == target, sign, network.now[0].row, network.graph.directed)
+        move(network.bands, end, before, network.banded[end])
     if len(network.graph.pool) or len(network.trees.term) or len(network.ranks.order):
         _change_the_rest(network, source, target, sign)
 
@@ -78,8 +93,8 @@ def change_link(network: Network, source: int, target: int, sign: int) -> None:
 @inlined
 def _change_the_rest(network: Network, source: int, target: int, sign: int) -> None:
     nodes, graph = network.nodes, network.graph
-    thirds = 0
-    if network.terms.by_triangles.shape[1] > 1:
+    thirds, closes = 0, toggle_link(graph, source, target) if len(graph.pool) else 0
+    if closes and network.terms.by_triangles.shape[1] > 1:
         thirds = common_neighbours(graph, source, target, network.spare_nodes)
         nodes.triangles[source] += sign * thirds
         nodes.triangles[target] += sign * thirds
@@ -91,8 +106,6 @@ def _change_the_rest(network: Network, source: int, target: int, sign: int) -> N
         if network.terms.settings[network.trees.term[tree]].uses_triangles:
             for third in network.spare_nodes[:thirds]:
                 refresh(network, tree, third)
-    if len(graph.pool):
-        add_link(graph, source, target) if sign > 0 else remove_link(graph, source, target)
     if len(network.ranks.order):
         for end in (source, target):
             _rerank(network.ranks, network.matching, end, nodes.degree[end], sign)

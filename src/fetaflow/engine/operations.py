@@ -1,7 +1,10 @@
 """Reading an ordered list of changes as operations."""
 
-from .codes import ARRIVE, INNER, MORE, PAIR, REMOVE, Array
+import numpy as np
+
+from .codes import ARRIVE, INNER, MORE, PAIR, REMOVE, Array, Changes
 from .compiling import kernel
+from .weights import Nodes, change_degree
 
 
 @kernel
@@ -33,24 +36,26 @@ def classify(
     return nodes
 
 
-@kernel
-def trace_degrees(
-    source: Array, target: Array, operation: Array, degree: Array, tally: Array, before: Array
-) -> None:
-    """Record, before each change: both ends' degrees, the nodes that have a link, and the largest degree.
+# The rows of a trace: each end's degree, the nodes that the source can't choose, and two figures of the network.
+SOURCE_DEGREE, TARGET_DEGREE, BARRED, LINKED_NODES, LARGEST_DEGREE = range(5)
 
-    `degree` (by node) and `tally` (nodes by degree) start as zeros.
-    """
+
+@kernel
+def trace_degrees(changes: Changes, nodes: Nodes, tally: Array, before: Array) -> None:
+    """Record how things stand before each change. `tally` counts nodes by degree, and starts as zeros."""
     linked = largest = 0
-    for row in range(len(source)):
-        before[0, row], before[1, row] = degree[source[row]], degree[target[row]]
-        before[2, row], before[3, row] = linked, largest
-        for end in (source[row], target[row]):
-            old = degree[end]
-            new = old - 1 if operation[row] == REMOVE else old + 1
-            degree[end] = new
-            tally[old] -= 1
+    for row in range(len(changes.source)):
+        source, target = np.int64(changes.source[row]), np.int64(changes.target[row])
+        turned, sign = changes.turned[row], -1 if changes.operation[row] == REMOVE else 1
+        before[SOURCE_DEGREE, row], before[TARGET_DEGREE, row] = nodes.degree[source], nodes.degree[target]
+        before[BARRED, row] = (nodes.in_degree if turned and changes.directed else nodes.out_degree)[source]
+        before[LINKED_NODES, row], before[LARGEST_DEGREE, row] = linked, largest
+        for end in (source, target):
+            linked -= nodes.out_degree[end] > 0
+            change_degree(nodes, end, (end == target) != turned, sign, row, changes.directed)
+            linked += nodes.out_degree[end] > 0
+            new = nodes.degree[end]
+            tally[new - sign] -= 1
             tally[new] += 1
-            linked += (old == 0) - (new == 0)
-            if new > largest or (old == largest and tally[old] == 0):
+            if new > largest or (new - sign == largest and tally[largest] == 0):
                 largest = new

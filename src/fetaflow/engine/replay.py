@@ -12,23 +12,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .codes import ARRIVE, INNER, MORE, PAIR, REMOVE, Array
+from .codes import (
+    ARRIVE,
+    BARS_SOURCE,
+    BARS_TARGET,
+    FIRST_TOTAL,
+    INNER,
+    MORE,
+    PAIR,
+    REMOVE,
+    SOURCE_TOTAL,
+    SOURCE_WEIGHT,
+    TARGET_TOTAL,
+    TARGET_WEIGHT,
+    Array,
+    Changes,
+    Plan,
+)
 from .compiling import called, inlined, kernel
-from .graph import Triangles
 from .sums import Sum, add, exact_sum
+from .triangles import Triangles
 from .weights import (
     Nodes,
     Terms,
     blank_nodes,
+    change_degree,
     epoch_at,
     epoch_scale,
     linear_decay,
     present_scale,
     stored_weight,
 )
-
-# The rows of a replay's result. For `new`, the newcomer stands as the source.
-SOURCE_WEIGHT, TARGET_WEIGHT, FIRST_TOTAL, SOURCE_TOTAL, TARGET_TOTAL = range(5)
 
 # Sums carry about 32 digits; a difference smaller than this share of their peak is summed afresh.
 _TRUSTED = 1e-18
@@ -52,33 +66,18 @@ _ACCOUNT = np.dtype(
 )
 
 
-class Changes(NamedTuple):
-    """A history, with each newcomer as its link's source."""
-
-    source: Array
-    target: Array
-    operation: Array
-    tick: Array
-
-
-class Plan(NamedTuple):
-    """Which rows a replay answers, and how often each node is touched."""
-
-    wanted: Array  # by row
-    links: Array  # by node, as are the next two
-    changes: Array
-    questions: Array
-
-
 class _Ledger(NamedTuple):
-    accounts: Array  # by node, then the totals over all nodes and over isolated ones; `weight` is their peak
+    """After the nodes' accounts come totals: of each group, whose `weight` is its peak, and of the isolated."""
+
+    accounts: Array
     arcs: Array
     marks: Array
     nodes: Nodes
     terms: Terms
+    directed: bool
 
 
-_ALL, _ISOLATED = -1, -2
+_ISOLATED = -1  # in a directed network, the nodes with no link from them
 
 
 def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> Array:
@@ -89,11 +88,12 @@ def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> 
     """
     count = len(plan.links)
     ledger = _Ledger(
-        np.zeros(count + 2, _ACCOUNT),
+        np.zeros(count + 3 + terms.group.max(initial=-1), _ACCOUNT),
         np.empty(2 * plan.links.sum(), np.int32),
         np.zeros(count, np.bool_),
-        blank_nodes(count),
+        blank_nodes(count, changes.directed),
         terms,
+        changes.directed,
     )
     result = np.zeros((5, np.count_nonzero(plan.wanted)))
     _replay(changes, plan, triangles, ledger, result)
@@ -124,15 +124,17 @@ def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: _Ledger,
         sign = -1 if operation == REMOVE else 1
         if terms.settings[0].uses_triangles:
             thirds = triangles.third[triangles.start[row] : triangles.start[row + 1]]
-            nodes.triangles[source] += sign * len(thirds)
-            nodes.triangles[target] += sign * len(thirds)
+            nodes.triangles[source] += triangles.sign[row] * len(thirds)
+            nodes.triangles[target] += triangles.sign[row] * len(thirds)
             for third in thirds:
-                nodes.triangles[third] += sign
+                nodes.triangles[third] += triangles.sign[row]
                 _reweigh(ledger, third, floored, epoch)
         for end in (source, target):
-            _change_degree(ledger, end, sign, row, floored, epoch)
-        for giver, taker in ((source, target), (target, source)):
-            _change_arc(ledger, giver, taker, sign, epoch)
+            _change_degree(ledger, end, (end == target) != changes.turned[row], sign, row, epoch)
+            _reweigh(ledger, end, floored, epoch)
+        for bit, taker, giver in ((BARS_SOURCE, source, target), (BARS_TARGET, target, source)):
+            if plan.bars[row] & bit and _whole(ledger, taker) == _whole(ledger, giver):
+                _change_arc(ledger, giver, taker, sign)
 
 
 @inlined
@@ -164,18 +166,27 @@ def _current(accounts: Array, node: int, epoch: int) -> np.record:
 
 
 @inlined
+def _whole(ledger: _Ledger, node: int) -> int:
+    """The account of all the nodes that this one chooses among."""
+    return -3 - ledger.terms.group[0, node] if ledger.terms.settings[0].uses_groups else -2
+
+
+@inlined
 def _credit(account: np.record, amount: Sum, positive: int) -> None:
     account.high, account.low = add((account.high, account.low), amount)
     account.positive += positive
 
 
 @inlined
-def _push(ledger: _Ledger, account: np.record, amount: Sum, positive: int, epoch: int) -> None:
+def _push(ledger: _Ledger, node: int, amount: Sum, positive: int, epoch: int) -> None:
+    account = ledger.accounts[node]
     for taker in ledger.arcs[account.middle : account.middle + account.pushes]:
         _credit(_current(ledger.accounts, taker, epoch), amount, positive)
-    everyone = _current(ledger.accounts, _ALL, epoch)
+    everyone = _current(ledger.accounts, _whole(ledger, node), epoch)
     _credit(everyone, amount, positive)
     everyone.weight = max(everyone.weight, everyone.high)
+    if ledger.nodes.out_degree[node] == 0:
+        _credit(_current(ledger.accounts, _ISOLATED, epoch), amount, positive)
 
 
 @inlined
@@ -185,26 +196,21 @@ def _reweigh(ledger: _Ledger, node: int, floored: int, epoch: int) -> None:
     if weight != account.weight:
         change, positive = exact_sum(weight, -account.weight), (weight > 0) - account.counts
         account.weight, account.counts = weight, weight > 0
-        _push(ledger, account, change, positive, epoch)
-        if ledger.nodes.degree[node] == 0:
-            _credit(_current(ledger.accounts, _ISOLATED, epoch), change, positive)
+        _push(ledger, node, change, positive, epoch)
 
 
 @inlined
-def _change_degree(ledger: _Ledger, node: int, sign: int, row: int, floored: int, epoch: int) -> None:
-    degree = ledger.nodes.degree
-    degree[node] += sign
-    if min(degree[node], degree[node] - sign) == 0:
+def _change_degree(ledger: _Ledger, node: int, is_target: bool, sign: int, row: int, epoch: int) -> None:
+    was_isolated = ledger.nodes.out_degree[node] == 0
+    change_degree(ledger.nodes, node, is_target, sign, row, ledger.directed)
+    if was_isolated != (ledger.nodes.out_degree[node] == 0):
         account = _current(ledger.accounts, node, epoch)
         isolated = _current(ledger.accounts, _ISOLATED, epoch)
         _credit(isolated, (-sign * account.weight, 0.0), -sign * account.counts)
-    if sign > 0:
-        ledger.nodes.last_link[node] = row
-    _reweigh(ledger, node, floored, epoch)
 
 
 @inlined
-def _change_arc(ledger: _Ledger, giver: int, taker: int, sign: int, epoch: int) -> None:
+def _change_arc(ledger: _Ledger, giver: int, taker: int, sign: int) -> None:
     giving, taking, arcs = ledger.accounts[giver], ledger.accounts[taker], ledger.arcs
     # Every removal counts as a question, so an arc that is skipped is never looked for.
     if sign > 0 and taking.questions_left == 0:
@@ -236,23 +242,23 @@ def _toggle(arcs: Array, last: int, inward: int, node: int, sign: int) -> None:
 def _answer(
     ledger: _Ledger, source: int, target: int, operation: int, epoch: int, scale: float, column: Array
 ) -> None:
-    column[TARGET_WEIGHT] = scale * _current(ledger.accounts, target, epoch).weight
-    for place in range(FIRST_TOTAL, TARGET_TOTAL + 1):
+    share = scale * (_whole(ledger, source) == _whole(ledger, target))
+    column[TARGET_WEIGHT] = share * _current(ledger.accounts, target, epoch).weight
+    for place in range(FIRST_TOTAL, TARGET_TOTAL + (not ledger.directed)):
         if operation >= INNER or place == SOURCE_TOTAL:
-            first = place == FIRST_TOTAL or operation == ARRIVE
-            chooser = -1 if first else source if place == SOURCE_TOTAL else target
+            chooser = -1 if place == FIRST_TOTAL else source if place == SOURCE_TOTAL else target
             column[place] = scale * _total(ledger, chooser, operation == REMOVE, epoch)
     if operation >= INNER:
-        column[SOURCE_WEIGHT] = scale * ledger.accounts[source].weight
+        column[SOURCE_WEIGHT] = share * _current(ledger.accounts, source, epoch).weight
     if operation in (MORE, INNER):
         ledger.accounts[source].questions_left -= 1
-        ledger.accounts[target].questions_left -= operation == INNER
+        ledger.accounts[target].questions_left -= operation == INNER and not ledger.directed
 
 
 @inlined
 def _total(ledger: _Ledger, chooser: int, removing: bool, epoch: int) -> float:
     """The total over a choice set. A first choice has -1 for its chooser."""
-    everyone = _current(ledger.accounts, _ALL, epoch)
+    everyone = _current(ledger.accounts, _whole(ledger, chooser), epoch)
     part, positive = (0.0, 0.0), 0
     if chooser >= 0 or removing:
         account = _current(ledger.accounts, chooser if chooser >= 0 else _ISOLATED, epoch)
@@ -284,13 +290,11 @@ def _sum_afresh(ledger: _Ledger, chooser: int, removing: bool, epoch: int) -> fl
     for node in range(len(accounts)):
         account = _current(accounts, node, epoch)
         account.high = account.low = account.positive = 0
-    accounts[_ALL].weight = 0.0
+        account.weight *= node < len(is_neighbour)
     for node in range(len(is_neighbour)):
         account = accounts[node]
         account.counts = account.weight > 0
-        _push(ledger, account, (account.weight, 0.0), account.counts, epoch)
-        if ledger.nodes.degree[node] == 0:
-            _credit(accounts[_ISOLATED], (account.weight, 0.0), account.counts)
+        _push(ledger, np.int64(node), (account.weight, 0.0), np.int64(account.counts), epoch)
         is_neighbour[node] = False
         for taker in ledger.arcs[account.middle : account.middle + account.pushes]:
             is_neighbour[node] |= taker == chooser
@@ -299,8 +303,10 @@ def _sum_afresh(ledger: _Ledger, chooser: int, removing: bool, epoch: int) -> fl
     total = 0.0
     for node in range(len(is_neighbour)):
         if chooser < 0:
-            allowed = not removing or ledger.nodes.degree[node] > 0
+            allowed = not removing or ledger.nodes.out_degree[node] > 0
         else:
             allowed = is_neighbour[node] == removing and node != chooser
-        total += accounts[node].weight if allowed else 0.0
+        total += accounts[node].weight * (
+            allowed and _whole(ledger, np.int64(node)) == _whole(ledger, chooser)
+        )
     return total

@@ -12,6 +12,9 @@ SETTINGS = np.dtype(
     [
         ("uses_triangles", np.bool_),
         ("uses_nodes", np.bool_),
+        ("uses_direction", np.bool_),
+        ("uses_groups", np.bool_),  # only nodes of the chooser's group have weight
+        ("reciprocal", np.bool_),  # only nodes that link to the chooser have weight
         ("inverse", np.bool_),  # the weight is a ceiling less the product of the rest
         ("closure", np.bool_),  # `by_degree` weighs the neighbours that a node shares with the chooser
         ("recency_rate", np.float64),  # halvings for each change since the node's last link
@@ -32,22 +35,40 @@ class Terms(NamedTuple):
 
     settings: Array
     by_degree: Array
+    by_in_degree: Array
+    by_out_degree: Array
     by_triangles: Array
     by_node: Array
-    ceiling: Array  # by the network's largest degree
+    group: Array  # by node; -1 for a node in none
+    next_in_group: Array  # by node; each group is a ring
+    ceiling: (
+        Array  # by the network's largest degree; for closure, a bound on a node's weight times its degree
+    )
 
 
 class Nodes(NamedTuple):
     """All that a weight can depend on."""
 
     degree: Array
+    in_degree: Array  # 0 unless the network is directed
+    out_degree: Array  # otherwise the degree itself
     triangles: Array
     last_link: Array  # the row that last added a link to the node
     birth: Array  # the tick at which it arrived
 
 
-def blank_nodes(count: int) -> Nodes:
-    return Nodes(*np.zeros((4, count), np.int32))
+def blank_nodes(count: int, directed: bool) -> Nodes:
+    nodes = Nodes(*np.zeros((6, count), np.int32))
+    return nodes if directed else nodes._replace(out_degree=nodes.degree)
+
+
+@inlined
+def change_degree(nodes: Nodes, node: int, is_target: bool, sign: int, row: int, directed: bool) -> None:
+    nodes.degree[node] += sign
+    if directed:
+        (nodes.in_degree if is_target else nodes.out_degree)[node] += sign
+    if sign > 0:
+        nodes.last_link[node] = row
 
 
 @inlined
@@ -71,6 +92,9 @@ def stored_weight(terms: Terms, term: int, nodes: Nodes, node: int, epoch: int) 
     """The weight in the epoch's units, before linear decay."""
     settings = terms.settings[term]
     weight = terms.by_degree[term, nodes.degree[node]]
+    if settings.uses_direction:
+        weight *= terms.by_in_degree[term, nodes.in_degree[node]]
+        weight *= terms.by_out_degree[term, nodes.out_degree[node]]
     if settings.uses_triangles:
         weight *= terms.by_triangles[term, nodes.triangles[node]]
     if settings.uses_nodes:

@@ -9,7 +9,6 @@ from fetaflow.engine.codes import Array
 from fetaflow.errors import FetaflowError
 from fetaflow.readers import parse_duration, parse_time
 
-from .history import link_keys
 from .rows import Rows
 
 
@@ -42,5 +41,5 @@ def keep_seen_within(rows: Rows, duration: Any) -> None:
     seen = times_for("seen_within", rows.time)
     if rows.last_seen is not None:
         seen = pd.Series(rows.last_seen).fillna(seen)
-    latest = seen.groupby(link_keys(rows.source, rows.target), sort=False).transform("max")
+    latest = seen.groupby(rows.keys(), sort=False).transform("max")
     rows.keep((latest >= seen.max() - parse_duration(duration, seen)).to_numpy(), "not seen lately")

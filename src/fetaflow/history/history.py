@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fetaflow import readers
-from fetaflow.engine.codes import ARRIVE, CODES_OF, PAIR, REMOVE, Array
+from fetaflow.engine.codes import ARRIVE, CODES_OF, INWARD, MORE, PAIR, REMOVE, Array
 from fetaflow.engine.counting import touches
 from fetaflow.errors import FetaflowError, whole_number
 
@@ -33,18 +33,20 @@ class History:
     time: Array | None
     warmup: int
     given_names: pd.Index = field(default_factory=lambda: pd.Index([], dtype="int64"))  # of the first nodes
+    directed: bool = False
     attributes: Mapping[str, Array] = field(default_factory=dict)
     step_starts: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # rows, where it was evolved
     dropped: Mapping[str, int] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)
+    both_ways: float = (
+        0.0  # the share of an undirected history's links that its events gave in both directions
+    )
 
     def __len__(self) -> int:
         return len(self.source)
 
     def __repr__(self) -> str:
-        return (
-            f"<History: {self.nodes:,} nodes, {self.links:,} links, warm-up {self.warmup:,} of {len(self):,}>"
-        )
+        return f"<History: {self.nodes:,} nodes, {self.links:,}{' directed' * self.directed} links, warm-up {self.warmup:,} of {len(self):,}>"
 
     @cached_property
     def nodes(self) -> int:
@@ -106,14 +108,33 @@ class History:
             raise FetaflowError(f"There is no step {step:,}: this history was evolved for {self.steps:,}.")
         return self.head(np.r_[self.step_starts[self.step_starts >= self.warmup], len(self)][int(step)])
 
-    def with_attributes(self, attributes: Mapping[str, Any], seed: int | None = 0) -> "History":
-        """The history with a number for each node under each name, for `attribute("name")` to use.
+    def with_attributes(self, attributes: Any, seed: int | None = 0) -> "History":
+        """The history with values for its nodes, for `attribute`, `category` and `same` to use.
 
-        A value is a distribution (a name such as "uniform", or one of SciPy's), a file, numbers by node
-        name (a mapping or a Series), or numbers in order of arrival.
+        `attributes` is a table or a file with the nodes' names first; or it maps each attribute's name to a
+        distribution (a name such as "uniform", or one of SciPy's), a file, values by node name (a mapping
+        or a Series), or values in order of arrival.
         """
         values = node_attributes(attributes, self, self.nodes, np.random.default_rng(seed))
         return replace(self, attributes=values)
+
+    def rows_between(self, since: Any, until: Any) -> tuple[int, int]:
+        """The rows from one time to before another; None is an open end. Without times, rows count from 0."""
+        times = pd.Series(np.arange(len(self)) if self.time is None else self.time, copy=False)
+        first, last = (None if time is None else readers.parse_time(time, times) for time in (since, until))
+        if first is not None and last is not None and first >= last:
+            raise FetaflowError(
+                f"A model's switches must be in order of time: {since} is not before {until}."
+            )
+        return 0 if first is None else int((times < first).sum()), len(self) if last is None else int(
+            (times < last).sum()
+        )
+
+    def schedule(self) -> Array:
+        """The operations as a simulation takes them, with directed links to newcomers marked."""
+        if not self.directed:
+            return self.operation
+        return self.operation | (((self.operation <= MORE) & (self.source < self.target)) * np.int8(INWARD))
 
     def final_links(self) -> tuple[Array, Array]:
         """The ends of the links that are there at the end, as node numbers."""
@@ -124,7 +145,7 @@ class History:
 
     def surviving_rows(self) -> Array:
         """The rows that added the links that are there at the end."""
-        is_last = ~pd.Index(link_keys(self.source, self.target)).duplicated(keep="last")
+        is_last = ~pd.Index(link_keys(self.source, self.target, self.directed)).duplicated(keep="last")
         return np.flatnonzero(is_last & (self.operation != REMOVE))
 
     def degrees(self) -> Array:
@@ -162,7 +183,7 @@ class History:
         """The final network, with isolated nodes, the nodes' attributes and the links' times."""
         import networkx as nx
 
-        graph, names = nx.Graph(), self.names.tolist()
+        graph, names = nx.DiGraph() if self.directed else nx.Graph(), self.names.tolist()
         graph.add_nodes_from(names)
         for name, values in self.attributes.items():
             nx.set_node_attributes(graph, dict(zip(names, values.tolist(), strict=False)), name)
@@ -187,8 +208,10 @@ def require_history(what: str, value: object) -> History:
     return value
 
 
-def link_keys(source: Array, target: Array) -> Array:
-    """One number for each link, whichever way round it is written."""
+def link_keys(source: Array, target: Array, directed: bool) -> Array:
+    """One number for each link; the same either way round, unless it is directed."""
+    if directed:
+        return (source.astype(np.int64) << 32) | target
     return (np.minimum(source, target).astype(np.int64) << 32) | np.maximum(source, target)
 
 

@@ -6,7 +6,6 @@ import pandas as pd
 from fetaflow.engine.codes import Array
 from fetaflow.engine.ties import sequence_arrivals
 
-from .history import link_keys
 from .rows import Rows, hash_names
 
 
@@ -54,9 +53,14 @@ def _sorted_by(run: Array, hashes: Array) -> Array:
 
 
 def _drop_idle_changes(rows: Rows) -> None:
-    keys = link_keys(rows.source, rows.target)
+    keys = rows.keys()
     if rows.removes is None:
-        rows.keep(~pd.Index(keys).duplicated(), "repeated link")
+        link = pd.factorize(keys)[0]
+        is_first = np.r_[True, link[1:] > np.maximum.accumulate(link)[:-1]]
+        if not is_first.all():
+            turned = link[rows.source != rows.source[is_first][link]]
+            rows.both_ways = float(np.count_nonzero(np.bincount(turned)) / is_first.sum())
+        rows.keep(is_first, "repeated link")
         return
     absent = pd.Series(rows.removes).groupby(keys, sort=False).shift(fill_value=True).to_numpy()
     repeated, missing = ~absent & ~rows.removes, absent & rows.removes
@@ -69,7 +73,7 @@ def _drop_idle_changes(rows: Rows) -> None:
 def _put_reversals_last(rows: Rows) -> None:
     """A link both added and removed at one time ends as it began: the change that restores it comes last."""
     assert rows.removes is not None
-    run, keys, removes = _runs(rows.time), link_keys(rows.source, rows.target), pd.Series(rows.removes)
+    run, keys, removes = _runs(rows.time), rows.keys(), pd.Series(rows.removes)
     share = removes.groupby([run, keys], sort=False).transform("mean")
     both = (share > 0) & (share < 1)
     if both.any():

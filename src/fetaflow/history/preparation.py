@@ -20,6 +20,8 @@ from .warmup import warmup_length
 def prepare(
     events: Any,
     *,
+    directed: bool = False,
+    attributes: Any = None,
     start: Any = None,
     end: Any = None,
     max_group_size: int | None = None,
@@ -35,6 +37,8 @@ def prepare(
     Parameters
     ----------
     events : a table with source, target and perhaps time, such as `read` gives, or a NetworkX graph.
+    directed : take a link as pointing from its source to its target.
+    attributes : values for the nodes, as in `History.with_attributes`.
     start, end : keep only the events in this window of time, both ends included.
     max_group_size : drop the links of larger groups.
     seen_within : keep only links seen within this time of the last sighting of any, such as "60 days".
@@ -48,15 +52,17 @@ def prepare(
     ------
     FetaflowError : for a bad setting, or one that leaves no link or nothing to score.
 
-    >>> events = pd.DataFrame({"source": ["a", "b", "b", "c"], "target": ["b", "a", "c", "c"], "time": range(4)})
+    >>> events = pd.DataFrame({"source": list("abbc"), "target": list("bacc"), "time": range(4)})
     >>> history = prepare(events)
     >>> history.links, history.dropped
     (2, {'self-loop': 1, 'repeated link': 1})
     """
+    if not isinstance(directed, bool | np.bool_):
+        raise FetaflowError(f"directed must be true or false, not {directed!r}.")
     one_of("ties", ties, ("shuffle", "file"))
     one_of("disconnected", disconnected, ("keep", "delay", "drop"))
     events = as_events(events)
-    rows = Rows.of(events)
+    rows = Rows.of(events, bool(directed))
     if start is not None or end is not None:
         filters.keep_window(rows, start, end)
     if max_group_size is not None:
@@ -69,7 +75,8 @@ def prepare(
         _keep_connected(rows, delay=disconnected == "delay")
     if first_links is not None:
         rows.keep(np.arange(len(rows)) < whole_number("first_links", first_links, 1), "after first_links")
-    return _history(rows, warmup_length(rows.time, len(rows), warmup), events.attrs.get("reading", {}))
+    history = _history(rows, warmup_length(rows.time, len(rows), warmup), events.attrs.get("reading", {}))
+    return history if attributes is None else history.with_attributes(attributes, seed)
 
 
 def _keep_connected(rows: Rows, delay: bool) -> None:
@@ -91,4 +98,15 @@ def _history(rows: Rows, warmup: int, reading: Mapping[str, Any]) -> History:
     by_arrival = np.empty(classify(source, target, removes, tied, number, operation), np.int64)
     by_arrival[number[number >= 0]] = np.flatnonzero(number >= 0)
     names = pd.Index(rows.names[by_arrival], tupleize_cols=False)
-    return History(source, target, operation, rows.time, warmup, names, dropped=rows.dropped, reading=reading)
+    return History(
+        source,
+        target,
+        operation,
+        rows.time,
+        warmup,
+        names,
+        rows.directed,
+        dropped=rows.dropped,
+        reading=reading,
+        both_ways=rows.both_ways,
+    )

@@ -8,6 +8,8 @@ import pandas as pd
 from fetaflow.engine.codes import Array
 from fetaflow.errors import FetaflowError
 
+from .history import link_keys
+
 _COLUMNS = ("source", "target", "time", "last_seen", "group", "removes")
 
 
@@ -22,10 +24,12 @@ class Rows:
     last_seen: Array | None
     group: Array | None
     removes: Array | None
+    directed: bool
+    both_ways: float = 0.0
     dropped: dict[str, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, events: pd.DataFrame) -> "Rows":
+    def of(cls, events: pd.DataFrame, directed: bool) -> "Rows":
         if events.empty:
             raise FetaflowError("There are no links to prepare: the table of events is empty.")
         ends, names = pd.factorize(pd.concat([events["source"], events["target"]], ignore_index=True))
@@ -40,10 +44,15 @@ class Rows:
             group = np.append(hash_names(groups), np.uint64(0))[codes]
         if "action" in events:
             removes = (events["action"] == "remove").to_numpy(np.bool_, copy=True)
-        return cls(names, source, target, time, last_seen, group, removes if np.any(removes) else None)
+        return cls(
+            names, source, target, time, last_seen, group, removes if np.any(removes) else None, directed
+        )
 
     def __len__(self) -> int:
         return len(self.source)
+
+    def keys(self) -> Array:
+        return link_keys(self.source, self.target, self.directed)
 
     def take(self, chosen: Array) -> None:
         """Reorder, or select, every column."""

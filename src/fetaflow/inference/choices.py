@@ -6,11 +6,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fetaflow.engine.codes import CODES_OF, INNER, MORE, REMOVE, Array
+from fetaflow.engine.codes import BARS_SOURCE, BARS_TARGET, CODES_OF, MORE, REMOVE, Array, Changes, Plan
 from fetaflow.engine.counting import touches
-from fetaflow.engine.graph import Triangles, find_triangles
-from fetaflow.engine.operations import trace_degrees
-from fetaflow.engine.replay import Changes, Plan
+from fetaflow.engine.held import HeldLinks, hold_links
+from fetaflow.engine.operations import BARRED, LARGEST_DEGREE, LINKED_NODES, TARGET_DEGREE, trace_degrees
+from fetaflow.engine.triangles import Triangles, find_triangles
+from fetaflow.engine.weights import blank_nodes
 from fetaflow.errors import FetaflowError
 from fetaflow.history import History
 from fetaflow.history.history import nodes_after, require_history, ticks
@@ -22,15 +23,16 @@ from fetaflow.models.tables import Population
 class ChoiceSets:
     """One operation's scored changes, a column each.
 
-    A `new` link has one slot. The others have four: the first choice of the source, then of the target;
-    and the second choice made by the source, then by the target.
+    A `new` link has one slot. A directed link between existing nodes has two, its first and second choice.
+    An undirected one has four: the first choice of the source, then of the target; and the second choice
+    made by the source, then by the target.
     """
 
     rows: Array  # places in the history
     size: Array  # by slot: the nodes that could have been chosen
     degree: Array  # of the source and of the target, before the change
     largest_degree: Array
-    plan: Plan
+    plans: list[Plan]  # two where links to newcomers need a mirrored one
 
     @property
     def choices(self) -> int:
@@ -44,52 +46,68 @@ class Choices:
         source, target, operation = history.source, history.target, history.operation
         # The newest node has the highest number. With it as the source, every `new` link reads alike.
         turned = (operation <= MORE) & (source < target)
-        self.changes = Changes(
-            np.where(turned, target, source),
-            np.where(turned, source, target),
-            operation,
-            ticks(operation, history.step_starts),
-        )
+        if turned.any():
+            source, target = np.where(turned, target, source), np.where(turned, source, target)
+        tick = ticks(operation, history.step_starts)
+        self.changes = Changes(source, target, operation, tick, turned, history.directed)
         # A copy, so that the choices can be remembered for as long as the original lives, and no longer.
         self.history = history.head(len(history))
-        nodes, before = history.nodes, np.empty((4, len(history)), np.int32)
-        trace_degrees(*self.changes[:3], np.zeros(nodes, np.int32), np.zeros(nodes + 1, np.int32), before)
-        self.population = Population(nodes, history.attributes, int(before[3].max(initial=0)) + 1)
-        removed = self._touches(operation == REMOVE)
-        touched = self._touches(slice(None))
-        self.sets = {name: self._sets(name, before, touched, removed) for name in OPERATIONS}
+        nodes, before = history.nodes, np.empty((5, len(history)), np.int32)
+        trace_degrees(
+            self.changes, blank_nodes(nodes, history.directed), np.zeros(2 * nodes + 1, np.int32), before
+        )
+        largest = int(before[LARGEST_DEGREE].max(initial=0)) + 1
+        self.population = Population(nodes, history.attributes, history.directed, largest)
+        self._touched, self._removed = self._touches(slice(None)), self._touches(operation == REMOVE)
+        self.bars = np.full(len(history), BARS_SOURCE | BARS_TARGET, np.int8)
+        if history.directed:
+            self.bars = np.where(turned, np.int8(BARS_TARGET), np.int8(BARS_SOURCE))
+        self.sets = {name: self._sets(name, before) for name in OPERATIONS}
 
     def _touches(self, rows: Array | slice) -> Array:
         return touches(self.changes.source[rows], self.changes.target[rows], self.history.nodes)
 
-    def _sets(self, name: str, before: Array, touched: Array, removed: Array) -> ChoiceSets:
-        operation, codes = self.changes.operation, CODES_OF[name]
+    def _sets(self, name: str, before: Array) -> ChoiceSets:
+        operation, codes, directed = self.changes.operation, CODES_OF[name], self.history.directed
         wanted = (operation >= codes[0]) & (operation <= codes[-1])
         wanted[: self.history.warmup] = False
         rows = np.flatnonzero(wanted)
-        source_degree, target_degree, linked, largest = before.take(rows, axis=1)
-        degree, nodes = np.stack([source_degree, target_degree]), nodes_after(operation)[rows]
-        questions = removed
+        before = before.take(rows, axis=1)
+        nodes = (nodes_after(operation) if len(self.history.step_starts) else self.changes.tick)[rows]
+        barred = before[[BARRED] if directed or name == "new" else [BARRED, TARGET_DEGREE]]
+        questions = self._removed
         if name == "new":
-            size = (nodes - 1 - source_degree)[None]
+            size = nodes - 1 - barred
             askers = self.changes.source[wanted & (operation == MORE)]
-            questions = removed + np.bincount(askers, minlength=self.history.nodes)
+            questions = questions + np.bincount(askers, minlength=self.history.nodes)
         elif name == "inner":
-            size = np.stack([nodes, nodes, *(nodes - 1 - degree)])
-            questions = removed + self._touches(wanted & (operation == INNER))
+            size = np.vstack([*[nodes] * len(barred), nodes - 1 - barred])
+            questions = questions + self._touches(wanted)
         else:
-            size = np.stack([linked, linked, *degree])
-        return ChoiceSets(rows, size, degree, largest, Plan(wanted, touched - removed, touched, questions))
+            size = np.vstack([*[before[LINKED_NODES]] * len(barred), barred])
+        plan = Plan(wanted, self.bars, self._touched - self._removed, self._touched, questions)
+        plans = [plan]
+        if directed and (inward := wanted & self.changes.turned).any():
+            mirrored = plan._replace(wanted=inward, bars=self.bars ^ np.int8(BARS_SOURCE | BARS_TARGET))
+            plans = [plan._replace(wanted=wanted & ~inward), mirrored]
+        return ChoiceSets(rows, size, before[:2].copy(), before[LARGEST_DEGREE].copy(), plans)
+
+    @cached_property
+    def held_links(self) -> HeldLinks:
+        return hold_links(self.changes.source, self.changes.target, self._touched)
 
     @cached_property
     def triangles(self) -> Triangles:
-        return find_triangles(*self.changes[:3], self.history.nodes)
+        history = self.history
+        return find_triangles(
+            history.source, history.target, history.operation, history.nodes, history.directed
+        )
 
     @cached_property
     def triangle_counts(self) -> tuple[Array, int]:
         """How often other nodes' links change each node's count of triangles, and a bound on any count."""
         nodes, closed = self.history.nodes, np.diff(self.triangles.start)
-        as_third = np.bincount(self.triangles.third, minlength=nodes)
+        as_third = touches(self.triangles.third, self.triangles.third, nodes) // 2
         as_end = sum(np.bincount(end, closed, nodes) for end in self.changes[:2])
         return as_third, int(min((as_third + as_end).max(), len(self.history)))
 

@@ -48,7 +48,7 @@ def estimates(likelihood: Likelihood, point: Array) -> list[tuple[Any, ...]]:
         elif not likelihood.open_weights[term]:
             continue
         key = likelihood.parts[likelihood.part_of[term]].key
-        rows.append((key, str(likelihood.terms[term]), name, *values, notes[place]))
+        rows.append((key, str(likelihood.named[term]), name, *values, notes[place]))
     return rows
 
 
@@ -101,6 +101,6 @@ def _look_alikes(likelihood: Likelihood, outer: Array) -> dict[int, list[str]]:
         left = apart - shared @ np.linalg.pinv(outer[np.ix_(shapes, shapes)]) @ shared
         # Under 4, a weight's standard error would be over a half.
         if left < max(0.02 * apart, 4.0):
-            found.setdefault(one, []).append(str(likelihood.terms[other]))
-            found.setdefault(other, []).append(str(likelihood.terms[one]))
+            found.setdefault(one, []).append(str(likelihood.named[other]))
+            found.setdefault(other, []).append(str(likelihood.named[one]))
     return found

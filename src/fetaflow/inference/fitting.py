@@ -84,17 +84,16 @@ def fit(history: History | Choices, model: ModelSpec, holdout: float | None = No
     training, held_out = split(history, holdout)
     formulas: dict[str, Formula] = {}
     rows, points, fitted = [], {}, {}
-    for operation in asked.describe():
-        parts = [part for part in asked.parts(operation) if part.key in asked.formulas]
-        if numbers := sum(part.formula.open_numbers for part in parts):
-            likelihood = Likelihood(training, operation, parts)
+    for operation in asked.operations:
+        if any(part.formula.open_numbers for part in asked.parts(operation)):
+            likelihood = Likelihood(training, operation, asked.parts(operation))
             if likelihood.sets.choices:
-                points[operation], fitted[operation] = maximise(likelihood), numbers
+                points[operation] = maximise(likelihood)
+                fitted[operation] = sum(part.formula.open_numbers for part in likelihood.parts)
             point = rounded(likelihood, points.get(operation, likelihood.start()))
             rows += estimates(likelihood, point)
-            parts = likelihood.parts_at(point, DIGITS)
-        formulas |= {part.key: part.formula for part in parts}
-    best = Model(formulas)
+            formulas |= {part.key: part.formula for part in likelihood.parts_at(point, DIGITS)}
+    best = asked.with_formulas(formulas)
     holdout_scores = held_out and score(held_out, best, fitted={})
     parameters = pd.DataFrame(rows, columns=COLUMNS)
     return Fit(best, score(training, best, fitted), holdout_scores, parameters, asked, points, training)

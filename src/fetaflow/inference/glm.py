@@ -16,7 +16,7 @@ from fetaflow.engine.codes import Array
 from fetaflow.models import Model
 
 from .choices import Choices
-from .probabilities import change_probabilities, choice_table, mixture, served
+from .mixing import model_mixture, order_shares, served
 
 _NO_ESTIMATE = "no finite estimate"
 _MOST_STEPS = 100
@@ -29,13 +29,13 @@ def glm_table(choices: Choices, model: Model, asked: Model) -> pd.DataFrame:
         if not sets.choices:
             continue
         parts = model.parts(operation)
-        table = choice_table(choices, operation, (term for part in parts for term in part.formula.terms))
-        mixed = mixture(parts, sets, table)
-        orders = mixed if len(mixed) == 1 else np.tile(mixed[:2] * mixed[2:], (2, 1))
-        shares = np.divide(orders, change_probabilities(mixed), out=np.zeros_like(orders), where=orders > 0)
+        mixed, table = model_mixture(choices, operation, parts)
+        shares = order_shares(mixed)
         for part, named in zip(parts, asked.parts(operation), strict=True):
-            used = served(part, sets) & (shares > 0)
+            used = served(part, choices, operation) & (shares > 0)
             chosen = np.stack([table[term][used] for term in part.formula.terms], axis=1)
+            if not len(chosen):
+                continue
             fitted = _regress(chosen, shares[used])
             rows += [
                 (part.key, str(term), *row) for term, row in zip(named.formula.terms, fitted, strict=True)

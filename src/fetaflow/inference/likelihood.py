@@ -13,7 +13,9 @@ from fetaflow.models.components import Parameter
 from fetaflow.models.tables import ExtremeWeightsError
 
 from .choices import Choices
-from .probabilities import change_probabilities, choice_table, mixture, served
+from .classes import with_classes
+from .mixing import change_probabilities, mixture, served
+from .probabilities import choice_table
 
 # Shape numbers are differentiated by central differences, so a component needs no derivative of its own.
 STEP = 1e-4
@@ -44,14 +46,16 @@ class Likelihood:
     def __init__(
         self, choices: Choices, operation: str, parts: Sequence[Part], known: dict[Term, Array] | None = None
     ) -> None:
-        self.choices, self.operation, self.parts = choices, operation, list(parts)
+        self.named = [term for part in parts for term in part.formula.terms]  # as the user wrote them
+        parts = [with_classes(part, choices, operation) for part in parts]
+        self.choices, self.operation, self.parts = choices, operation, parts
         self.sets = choices.sets[operation]
         self.terms = [term for part in parts for term in part.formula.terms]
         self.part_of = np.repeat(np.arange(len(parts)), [len(part.formula.terms) for part in parts])
         self.shapes = [Shape(place, shape) for place, term in enumerate(self.terms) for shape in term.shapes]
         self.owner = np.array([*range(len(self.terms)), *(shape.term for shape in self.shapes)])
         self.open_weights = np.array([weight is ... for part in parts for weight in part.formula.weights])
-        self._masks = [np.broadcast_to(served(part, self.sets), self.sets.size.shape) for part in parts]
+        self._masks = [served(part, choices, operation) for part in parts]
         self._table = dict(known or {})
         self._possible: Array | None = None
 
@@ -91,7 +95,7 @@ class Likelihood:
 
     def _mixture(self, point: Array) -> Array:
         self.table_at(point)
-        return mixture(self.parts_at(point), self.sets, self._table)
+        return mixture(self.parts_at(point), self._masks, self._table)
 
     def value(self, point: Array) -> float:
         """Changes that are impossible at the first point asked for are left out: no numbers can save them."""
@@ -111,7 +115,9 @@ class Likelihood:
         mixed = self._mixture(point)
         probability = change_probabilities(mixed)
         reciprocal = np.divide(1, probability, out=np.zeros_like(probability), where=probability > 1e-150)
-        return (reciprocal[None] if len(mixed) == 1 else mixed[[2, 3, 0, 1]] * reciprocal), reciprocal
+        return (
+            reciprocal[None] if len(mixed) == 1 else np.roll(mixed, len(mixed) // 2, axis=0) * reciprocal
+        ), reciprocal
 
     def derivatives(self, point: Array, shapes: Array) -> Derivatives:
         """By every weight, and by the shapes whose places in the point are listed; the others get zeros."""
@@ -137,7 +143,7 @@ class Likelihood:
         gradient, largest = np.zeros((2, size))
         outer, crossed = np.zeros((2, size, size))
         # Each slot has its own few directions: those of the parts that serve it.
-        serves = [mask.any(axis=1) if mask.strides[1] else mask[:, 0] for mask in self._masks]
+        serves = [mask.any(axis=1) for mask in self._masks]
         places = [
             [p for p in directions if serves[self.part_of[self.owner[p]]][s]] for s in range(len(sensitivity))
         ]
@@ -150,15 +156,15 @@ class Likelihood:
             gradient += scores.sum(axis=1)
             largest = np.maximum(largest, scores.max(axis=1))
             outer += scores @ scores.T
-            for first in range(len(places) // 2):
-                pairs = (slopes[first] * reciprocal[chunk]) @ slopes[first + 2].T
-                crossed[np.ix_(places[first], places[first + 2])] += pairs
+            for first in range(orders := len(places) // 2):
+                pairs = (slopes[first] * reciprocal[chunk]) @ slopes[first + orders].T
+                crossed[np.ix_(places[first], places[first + orders])] += pairs
         return gradient, outer, crossed, largest
 
     def _gather(self, directions: dict[int, Array], places: list[int], slot: int, chunk: slice) -> Array:
         gathered = np.stack([directions[place][slot, chunk] for place in places])
         for row, place in zip(gathered, places, strict=True):
-            if (mask := self._masks[self.part_of[self.owner[place]]]).strides[1]:
+            if (mask := self._masks[self.part_of[self.owner[place]]]).shape[1] > 1:
                 row *= mask[slot, chunk]
         return gathered
 
@@ -180,7 +186,32 @@ class Likelihood:
 
         slopes, own = zip(*map(slope_and_bend, steps), strict=True)
         bends = np.diag(own)
+        blocks = [self.shapes[place - len(self.terms)].parameter.block for place in places]
+        for block in set(blocks) - {None}:
+            own_block = np.flatnonzero([name == block for name in blocks])
+            bends[np.ix_(own_block, own_block)] = _class_bends(
+                [slopes[i] for i in own_block], centre, weighted
+            )
         for one, other in combinations(range(len(places)), 2):
+            if blocks[one] is not None and blocks[one] == blocks[other]:
+                continue
             both = slope_and_bend(steps[one] + steps[other])[1]
             bends[one, other] = bends[other, one] = (both - own[one] - own[other]) / 2
         return list(slopes), bends
+
+
+def _class_bends(slopes: list[Array], centre: Array, weighted: Array) -> Array:
+    """Second derivatives by the log-weights of classes, which follow from the first and need no replay.
+
+    The slope of log p by a class is 1 if the chosen node is in it, less the class's share of the total.
+    """
+    bends = np.zeros((len(slopes), len(slopes)))
+    for start in range(0, centre.shape[1], _CHUNK):
+        chunk = np.s_[:, start : start + _CHUNK]
+        probability = centre[chunk].ravel()
+        relative = np.stack([slope[chunk].ravel() for slope in slopes]) / np.where(
+            probability > 0, probability, 1
+        )
+        shares, mass = (relative > 1e-7) - relative, weighted[chunk].ravel() * probability
+        bends += (relative * mass) @ relative.T + (shares * mass) @ shares.T - np.diag(shares @ mass)
+    return bends

@@ -1,45 +1,49 @@
 """The choice table: a term's probability of each observed choice."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from fetaflow.engine.codes import Array
-from fetaflow.engine.graph import NO_TRIANGLES
-from fetaflow.engine.replay import (
+from fetaflow.engine.codes import (
     FIRST_TOTAL,
     SOURCE_TOTAL,
     SOURCE_WEIGHT,
     TARGET_TOTAL,
     TARGET_WEIGHT,
-    Changes,
-    replay,
+    Array,
+    Plan,
 )
+from fetaflow.engine.pairs import replay_closure, replay_reciprocal
+from fetaflow.engine.replay import replay
 from fetaflow.engine.threads import parallel_map
+from fetaflow.engine.triangles import NO_TRIANGLES
 from fetaflow.engine.weights import Terms
 from fetaflow.history.history import nodes_after
-from fetaflow.models import Part, Term
+from fetaflow.models import Term
 from fetaflow.models.formula import RANDOM
 from fetaflow.models.tables import compile_terms
 
 from .choices import Choices, ChoiceSets
 
-# For each slot, where a replay puts the chosen node's weight and its choice set's total.
-_ONE_SLOT = ((TARGET_WEIGHT, SOURCE_TOTAL),)
-_FOUR_SLOTS = (
-    (SOURCE_WEIGHT, FIRST_TOTAL),
-    (TARGET_WEIGHT, FIRST_TOTAL),
-    (TARGET_WEIGHT, SOURCE_TOTAL),
-    (SOURCE_WEIGHT, TARGET_TOTAL),
-)
+# By the number of slots: where a replay puts each slot's chosen weight and its choice set's total.
+_SLOTS = {
+    1: ((TARGET_WEIGHT, SOURCE_TOTAL),),
+    2: ((SOURCE_WEIGHT, FIRST_TOTAL), (TARGET_WEIGHT, SOURCE_TOTAL)),
+    4: (
+        (SOURCE_WEIGHT, FIRST_TOTAL),
+        (TARGET_WEIGHT, FIRST_TOTAL),
+        (TARGET_WEIGHT, SOURCE_TOTAL),
+        (SOURCE_WEIGHT, TARGET_TOTAL),
+    ),
+}
 
 
 def choice_table(choices: Choices, operation: str, terms: Iterable[Term]) -> dict[Term, Array]:
     """Each term's probabilities, by slot and scored change."""
     distinct = list(dict.fromkeys(terms))
-    if any(term.uses("triangles") for term in distinct):
-        _ = choices.triangle_counts  # once, not in each thread
+    if any(term.uses("triangles", "closure") for term in distinct):
+        _ = choices.triangles  # once, not in each thread
     found = parallel_map(lambda term: probabilities(choices, operation, term), distinct, len(choices.history))
     return dict(zip(distinct, found, strict=True))
 
@@ -55,71 +59,72 @@ def probabilities(choices: Choices, operation: str, term: Term) -> Array:
             np.divide(weight, total, out=result[slot])
         empty = np.flatnonzero(total <= 0)
         result[slot, empty] = 1.0 / size[slot, empty]
+    if term.uses("group") and len(size) > 1:  # a first choice has nobody to be the same as
+        rest = tuple(factor for factor in term.factors if factor.component.basis != "group")
+        result[: len(size) // 2] = probabilities(choices, operation, Term(rest or RANDOM.factors))[
+            : len(size) // 2
+        ]
     return result
 
 
 def weights_and_totals(choices: Choices, operation: str, term: Term) -> list[tuple[Array, Array]]:
     """For each slot, the chosen nodes' weights and the totals over their choice sets."""
-    sets = choices.sets[operation]
-    plan, population, triangles = sets.plan, choices.population, NO_TRIANGLES
+    sets, changes, population = choices.sets[operation], choices.changes, choices.population
     if term.uses("triangles"):
-        as_third, most = choices.triangle_counts
-        plan, triangles = plan._replace(changes=plan.changes + as_third), choices.triangles
-        population = replace(population, most_triangles=most)
+        population = replace(population, most_triangles=choices.triangle_counts[1])
     compiled = compile_terms([term], population)
-    if compiled.settings["slope"][0]:
-        level, slope = (
-            replay(choices.changes, plan, triangles, part) for part in _split_decay(compiled, choices)
-        )
-        sums = level - slope * choices.changes.tick[sets.rows]
+    if term.uses("reciprocal"):
+        sums = _by_each_plan(sets, lambda plan: replay_reciprocal(changes, plan, choices.held_links))
+    elif term.uses("closure"):
+        given = choices.held_links, choices.triangles, compiled.by_degree[0], operation == "remove"
+        sums = _by_each_plan(sets, lambda plan: replay_closure(changes, plan, *given))
+    elif compiled.settings["slope"][0]:
+        level, slope = (_replay(choices, sets, part) for part in _split_decay(compiled, choices))
+        sums = level - slope * changes.tick[sets.rows]
     else:
-        sums = replay(choices.changes, plan, triangles, compiled)
-    slots = [
-        (sums[weight], sums[total]) for weight, total in (_ONE_SLOT if operation == "new" else _FOUR_SLOTS)
-    ]
+        sums = _replay(choices, sets, compiled)
+    slots = [(sums[weight], sums[total]) for weight, total in _SLOTS[len(sets.size)]]
     if term.uses("inverse"):
         ceiling = compiled.ceiling[0, sets.largest_degree]
         return [
-            (ceiling - weight, ceiling * size - total)
-            for (weight, total), size in zip(slots, sets.size, strict=True)
+            (ceiling - w, ceiling * size - total) for (w, total), size in zip(slots, sets.size, strict=True)
         ]
     return slots
+
+
+def _by_each_plan(sets: ChoiceSets, run: Callable[[Plan], Array]) -> Array:
+    if len(sets.plans) == 1:
+        return run(sets.plans[0])
+    sums = np.empty((5, len(sets.rows)))
+    for plan in sets.plans:
+        sums[:, plan.wanted[sets.rows]] = run(plan)
+    return sums
+
+
+def _replay(choices: Choices, sets: ChoiceSets, term: Terms) -> Array:
+    triangles, as_third = NO_TRIANGLES, 0
+    if term.settings["uses_triangles"][0]:
+        triangles, as_third = choices.triangles, choices.triangle_counts[0]
+    if term.settings["uses_groups"][0]:  # a node in no group is the same as nobody
+        term = _times(term, term.group >= 0)
+    return _by_each_plan(
+        sets,
+        lambda plan: replay(choices.changes, plan._replace(changes=plan.changes + as_third), triangles, term),
+    )
+
+
+def _times(term: Terms, by_node: Array) -> Terms:
+    settings = term.settings.copy()
+    settings["uses_nodes"] = True
+    return term._replace(settings=settings, by_node=by_node * (term.by_node if term.by_node.size else 1.0))
 
 
 def _split_decay(term: Terms, choices: Choices) -> list[Terms]:
     """Linear decay is level - slope * tick, where neither part changes until the node reaches the floor."""
     rate, floor = term.settings[["slope", "floor"]][0]
-    doubled = Terms(*(np.repeat(table, 2, axis=0) for table in term))
-    doubled.settings["uses_nodes"] = True
-    own = term.by_node[0] if term.by_node.size else np.ones(choices.population.count)
-    level = np.stack([own * (1 + rate * _births(choices.changes)), own * floor])
-    return [doubled._replace(by_node=by_node) for by_node in (level, np.stack([own * rate, own * 0]))]
-
-
-def _births(changes: Changes) -> Array:
-    return np.repeat(changes.tick, np.diff(nodes_after(changes.operation), prepend=0))
-
-
-def served(part: Part, sets: ChoiceSets) -> Array:
-    """Which slots a part of a model is for: a mask that broadcasts against a term's probabilities."""
-    mask = np.array([part.second] if len(sets.size) == 1 else [part.first] * 2 + [part.second] * 2)[:, None]
-    if part.low == 0 and part.high == np.inf:
-        return mask
-    chooser = sets.degree[:1] if len(mask) == 1 else np.tile(sets.degree, (2, 1))
-    return mask & (chooser >= part.low) & (chooser < part.high)
-
-
-def mixture(parts: Iterable[Part], sets: ChoiceSets, table: dict[Term, Array]) -> Array:
-    """The model's probability for each slot."""
-    mixed = np.zeros(sets.size.shape)
-    for part in parts:
-        mask = served(part, sets)
-        for weight, term in part.formula:
-            for slot in np.flatnonzero(mask.any(axis=1)):
-                mixed[slot] += weight * mask[slot] * table[term][slot]
-    return mixed
-
-
-def change_probabilities(mixed: Array) -> Array:
-    """A link between existing nodes could have been chosen from either end."""
-    return mixed[0] if len(mixed) == 1 else mixed[0] * mixed[2] + mixed[1] * mixed[3]
+    births = np.repeat(choices.changes.tick, np.diff(nodes_after(choices.changes.operation), prepend=0))
+    doubled, ones = Terms(*(np.repeat(table, 2, axis=0) for table in term)), np.ones(len(births))
+    return [
+        _times(doubled, np.stack(rows))
+        for rows in ((1 + rate * births, floor * ones), (rate * ones, 0 * ones))
+    ]

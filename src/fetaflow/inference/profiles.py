@@ -39,7 +39,9 @@ def profile(
         likelihood = Likelihood(found.training, operation, found.asked.parts(operation))
         for place, shape in enumerate(likelihood.shapes, len(likelihood.terms)):
             key = likelihood.parts[likelihood.part_of[shape.term]].key
-            label = (key, str(likelihood.terms[shape.term]), shape.parameter.name)
+            label = (key, str(likelihood.named[shape.term]), shape.parameter.name)
+            if shape.parameter.block:
+                continue
             if values is not None:
                 sweep = np.array([shape.to_fit_scale(value) for value in values])
             elif peak[shape.term] > 0:

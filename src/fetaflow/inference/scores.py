@@ -10,7 +10,7 @@ from fetaflow.history import History
 from fetaflow.models import Model, ModelSpec
 
 from .choices import Choices, extract_choices
-from .probabilities import change_probabilities, choice_table, mixture
+from .mixing import change_probabilities, model_mixture
 
 
 def evaluate(history: History | Choices, model: ModelSpec) -> pd.DataFrame:
@@ -40,10 +40,9 @@ def log_probabilities(choices: Choices, model: Model, operation: str) -> Array:
     if not sets.choices:
         return np.zeros(0)
     model.require_fitted(operation)
-    parts = model.parts(operation)
-    table = choice_table(choices, operation, (term for part in parts for term in part.formula.terms))
+    mixed, _ = model_mixture(choices, operation, model.parts(operation))
     with np.errstate(divide="ignore"):
-        return np.log(change_probabilities(mixture(parts, sets, table)))
+        return np.log(change_probabilities(mixed))
 
 
 def score(choices: Choices, model: Model, fitted: Mapping[str, int]) -> pd.DataFrame:

@@ -14,6 +14,18 @@ def write_number(value: float | EllipsisType) -> str:
     return "..." if value is ... else repr(float(value)).removesuffix(".0")
 
 
+def _write(parameter: Parameter, value: Any) -> str:
+    if parameter.kind == "term":
+        return f"{parameter.name}={value}"
+    if isinstance(value, tuple):
+        return (
+            "{"
+            + ", ".join(f"{_write(parameter, key)}: {write_number(weight)}" for key, weight in value)
+            + "}"
+        )
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else write_number(value)
+
+
 @dataclass(frozen=True)
 class Factor:
     """A component with its arguments, raised to a power."""
@@ -27,15 +39,10 @@ class Factor:
         return COMPONENTS[self.name]
 
     def __str__(self) -> str:
-        shown = [
-            json.dumps(value, ensure_ascii=False)
-            if parameter.kind == "text"
-            else f"{parameter.name}={value}"
-            if parameter.kind == "term"
-            else write_number(value)
-            for parameter, value in zip(self.component.parameters, self.arguments, strict=True)
-            if value is not None
-        ]
+        pairs = zip(self.component.parameters, self.arguments, strict=True)
+        shown = [_write(parameter, value) for parameter, value in pairs if value is not None]
+        if self.arguments[-1:] == (...,) and self.component.parameters[-1].kind == "classes":
+            shown.pop()
         bare = self.arguments == tuple(parameter.default for parameter in self.component.parameters)
         text = self.name if bare else f"{self.name}({', '.join(shown)})"
         return text if self.exponent == 1 else f"{text}**{write_number(self.exponent)}"
@@ -50,8 +57,8 @@ class Term:
     def __str__(self) -> str:
         return " * ".join(map(str, self.factors))
 
-    def uses(self, basis: str) -> bool:
-        return any(factor.component.basis == basis for factor in self.factors)
+    def uses(self, *bases: str) -> bool:
+        return any(factor.component.basis in bases for factor in self.factors)
 
     @property
     def shapes(self) -> list[Parameter]:
@@ -66,6 +73,12 @@ class Term:
                     found.append(replace(parameter, name=label))
                 elif isinstance(value, Term):
                     found += value.shapes
+                elif isinstance(value, tuple):
+                    found += [
+                        _class_weight(replace(parameter, block=str(factor)), key, value[0][0])
+                        for key, weight in value
+                        if weight is ...
+                    ]
         return found
 
     def with_shapes(self, values: Iterable[float]) -> "Term":
@@ -75,6 +88,8 @@ class Term:
         def filled(value: Any) -> Any:
             if isinstance(value, Term):
                 return value.with_shapes(remaining)
+            if isinstance(value, tuple):
+                return tuple((key, filled(weight)) for key, weight in value)
             return float(next(remaining)) if value is ... else value
 
         return Term(
@@ -83,6 +98,12 @@ class Term:
                 for factor in self.factors
             )
         )
+
+
+def _class_weight(parameter: Parameter, key: str | int, first: Any) -> Parameter:
+    if isinstance(key, str):
+        return replace(parameter, name=f"weight of {key}")
+    return replace(parameter, name=f"weight from degree {key}", starts=(((key + 1) / (first + 1)) ** 0.5,))
 
 
 RANDOM = Term((Factor("random"),))

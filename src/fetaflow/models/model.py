@@ -12,9 +12,9 @@ from .formula import RANDOM, Formula
 from .parser import QUOTED, parse_formula
 
 OPERATIONS = ("new", "inner", "remove")
-_KEYS = ("new", "inner", "inner.first", "inner.second", "remove", "remove.first", "remove.second")
-
-_BY_DEGREE = re.compile(r"(new|inner\.second|remove\.second)\.(\d{1,9})\+")
+_KEYS = ("new", "new.in", "inner", "inner.first", "inner.second", "remove", "remove.first", "remove.second")
+_BY_DEGREE = re.compile(r"(new|new\.in|inner\.second|remove\.second)\.(\d{1,9})\+")
+_SWITCH = re.compile(r"\s*from\s+(.+?)\s*:(?!\d\d(?:[:Z+-]|\.\d+:))(.*)", re.S)
 
 ModelSpec: TypeAlias = "Model | str | Mapping[str, Any]"
 
@@ -28,22 +28,29 @@ class Part(NamedTuple):
     second: bool  # serves the second, or a newcomer's
     low: int = 0  # from this degree of the chooser
     high: float = math.inf  # to below this one
+    inward: bool | None = None  # only links to a newcomer, or only those from one
+    since: str | None = None  # from this time
+    until: str | None = None  # to before this one
 
 
 @dataclass(frozen=True, repr=False)
 class Model:
     """Formulas by key: an operation, or `inner.first`, `inner.second` and the same for `remove`.
 
-    A key such as `new.1+` or `inner.second.10+` takes over for choosers of that degree or more.
+    `new.in` is for directed links to a newcomer. A key such as `new.1+` or `inner.second.10+` takes over
+    for choosers of that degree or more. Each of `switches` is a time, and the model from then on.
 
     >>> model = Model.parse({"new": "degree", "inner": {"first": "random", "second": "pfp(0.1)"}})
     >>> print(model)
     new: degree; inner.first: random; inner.second: pfp(0.1)
     >>> Model.parse(str(model)) == model
     True
+    >>> print(Model.parse({"start": "degree", "from 2005-01-01": "random"}))
+    degree; from 2005-01-01: random
     """
 
     formulas: Mapping[str, Formula]
+    switches: tuple[tuple[str, "Model"], ...] = ()
 
     @classmethod
     def parse(cls, spec: ModelSpec) -> "Model":
@@ -56,35 +63,61 @@ class Model:
             raise FetaflowError(
                 f"A model is a formula, or a mapping of operations to formulas, not {spec!r}."
             )
-        formulas = _flatten(spec)
-        for operation in OPERATIONS[1:]:
-            present = [key in formulas for key in (operation, f"{operation}.first", f"{operation}.second")]
-            if any(present[1:]) and present != [False, True, True]:
-                raise FetaflowError(f"Give {operation} either one formula, or both a first and a second.")
-        for key in formulas:
-            if _place(key)[0] not in formulas:
-                raise FetaflowError(f"{key} is for some choosers only: give {_place(key)[0]} for the others.")
-        return cls({key: formulas[key] for key in sorted(formulas, key=_rank)})
+        later = [key for key in spec if str(key).startswith("from ")]
+        first = {key: value for key, value in spec.items() if key not in later}
+        formulas = (
+            cls.parse(first["start"]).formulas if list(first) == ["start"] else _checked(_flatten(first))
+        )
+        switches = tuple((key.removeprefix("from ").strip(), cls.parse(spec[key])) for key in later)
+        if not formulas or any(model.switches for _, model in switches):
+            raise FetaflowError(f"{spec!r} needs a formula for the start, and then one for each 'from TIME'.")
+        return cls(formulas, switches)
 
     def parts(self, operation: str) -> list[Part]:
         """An operation's formulas. Removals are random unless the model says otherwise."""
+        times = [None, *(time for time, _ in self.switches), None]
+        return [
+            part._replace(key=_timed(part.key, since), since=since, until=until)
+            for since, until, model in zip(
+                times, times[1:], [self, *dict(self.switches).values()], strict=False
+            )
+            for part in model._own_parts(operation)
+        ]
+
+    def _own_parts(self, operation: str) -> list[Part]:
         found = {key: formula for key, formula in self.formulas.items() if key.startswith(operation)}
         if not found and operation != "remove":
             raise FetaflowError(f"The model '{self}' has no formula for {operation} links: add one.")
         parts = []
         for key, formula in (found or {"remove": Formula.of(RANDOM)}).items():
             base, low = _place(key)
-            high = min(
-                (start for name, start in map(_place, found) if name == base and start > low),
-                default=math.inf,
+            above = [start for name, start in map(_place, found) if name == base and start > low]
+            first = operation != "new" and not base.endswith("second")
+            inward = base == "new.in" if "new.in" in found else None
+            parts.append(
+                Part(
+                    key, formula, first, not base.endswith("first"), low, min(above, default=math.inf), inward
+                )
             )
-            first = base != "new" and not base.endswith("second")
-            parts.append(Part(key, formula, first, not base.endswith("first"), low, high))
         return parts
+
+    def with_formulas(self, by_key: Mapping[str, Formula], since: str | None = None) -> "Model":
+        """The model with some formulas replaced, each named by its part's key."""
+        formulas = {key: by_key.get(_timed(key, since), formula) for key, formula in self.formulas.items()}
+        return Model(
+            formulas, tuple((time, model.with_formulas(by_key, time)) for time, model in self.switches)
+        )
+
+    @property
+    def operations(self) -> list[str]:
+        """Those that it can score."""
+        return [
+            name for name in OPERATIONS if name == "remove" or any(k.startswith(name) for k in self.formulas)
+        ]
 
     @property
     def is_fitted(self) -> bool:
-        return not any(formula.open_numbers for formula in self.formulas.values())
+        return not any(part.formula.open_numbers for name in self.operations for part in self.parts(name))
 
     def require_fitted(self, *operations: str) -> None:
         for operation in operations:
@@ -98,21 +131,28 @@ class Model:
     def describe(self) -> dict[str, str]:
         """The formulas as text, by operation."""
         return {
-            operation: "; ".join(
-                f"{part.key.partition('.')[2]}: {part.formula}".removeprefix(": ")
-                for part in self.parts(operation)
+            name: "; ".join(
+                f"{part.key.removeprefix(name).lstrip('. ')}: {part.formula}".removeprefix(": ")
+                for part in self.parts(name)
             )
-            for operation in OPERATIONS
-            if operation == "remove" or any(key.startswith(operation) for key in self.formulas)
+            for name in self.operations
         }
 
     def __str__(self) -> str:
-        if list(self.formulas) == ["new", "inner"] and self.formulas["new"] == self.formulas["inner"]:
-            return str(self.formulas["new"])
-        return "; ".join(f"{key}: {formula}" for key, formula in self.formulas.items())
+        plain = list(self.formulas) == ["new", "inner"] and self.formulas["new"] == self.formulas["inner"]
+        own = (
+            [str(self.formulas["new"])]
+            if plain
+            else [f"{key}: {text}" for key, text in self.formulas.items()]
+        )
+        return "; ".join(own + [f"from {time}: {model}" for time, model in self.switches])
 
     def __repr__(self) -> str:
         return f"Model.parse({str(self)!r})"
+
+
+def _timed(key: str, since: str | None) -> str:
+    return key if since is None else f"{key} from {since}"
 
 
 def _place(key: str) -> tuple[str, int]:
@@ -121,28 +161,29 @@ def _place(key: str) -> tuple[str, int]:
     return (match[1], int(match[2])) if match else (key, 0)
 
 
-def _rank(key: str) -> tuple[int, int]:
-    base, low = _place(key)
-    return _KEYS.index(base), low
-
-
 def _split(text: str) -> dict[str, str]:
-    keyed = [
-        re.fullmatch(r"\s*([\w.+]+)\s*:(.*)", part, re.S)
-        for part in re.findall(rf"(?:{QUOTED}|[^;])+", text.strip())
-    ]
-    if not keyed or not all(keyed):
-        return {"new": text, "inner": text}
-    pairs = [(match[1], match[2].strip()) for match in keyed if match]
+    """A printed model as a mapping: by time if it switches, or else by key."""
+    pieces = re.findall(rf"(?:{QUOTED}|[^;])+", text.strip())
+    pairs = [("start", "")]
+    for piece in pieces:
+        if switch := _SWITCH.fullmatch(piece):
+            pairs.append((f"from {switch[1]}", switch[2]))
+        else:
+            pairs[-1] = (pairs[-1][0], f"{pairs[-1][1]};{piece}".removeprefix(";"))
+    if len(pairs) == 1:
+        keyed = [re.fullmatch(r"\s*([\w.+]+)\s*:(.*)", piece, re.S) for piece in pieces]
+        pairs = [(match[1], match[2].strip()) for match in keyed if match]
+        if not pairs or len(pairs) < len(pieces):
+            return {"new": text, "inner": text}
     if len(dict(pairs)) < len(pairs):
-        raise FetaflowError(f"The model {text!r} names an operation twice: keep one.")
+        raise FetaflowError(f"The model {text!r} names an operation or a time twice: keep one.")
     return dict(pairs)
 
 
 def _flatten(spec: Mapping[str, Any], prefix: str = "") -> dict[str, Formula]:
-    formulas = {}
+    formulas: dict[str, Formula] = {}
     for name, value in spec.items():
-        key = f"{prefix}{name}".lower()
+        key = f"{prefix}{name}".lower().replace("new.out", "new")
         key = f"inner.{key}" if key.partition(".")[0] in ("first", "second") else key
         base, low = _place(key)
         key = f"{base}.{low}+" if low else base
@@ -155,3 +196,17 @@ def _flatten(spec: Mapping[str, Any], prefix: str = "") -> dict[str, Formula]:
         elif value is not None:
             raise FetaflowError(f"The formula for {key} must be text, such as 'degree', not {value!r}.")
     return formulas
+
+
+def _checked(formulas: dict[str, Formula]) -> dict[str, Formula]:
+    for operation in OPERATIONS[1:]:
+        present = [key in formulas for key in (operation, f"{operation}.first", f"{operation}.second")]
+        if any(present[1:]) and present != [False, True, True]:
+            raise FetaflowError(f"Give {operation} either one formula, or both a first and a second.")
+    for key in formulas:
+        if (general := "new" if key == "new.in" else _place(key)[0]) not in formulas:
+            raise FetaflowError(f"{key} is for some choices only: give {general} for the others.")
+    return {
+        key: formulas[key]
+        for key in sorted(formulas, key=lambda k: (_KEYS.index(_place(k)[0]), _place(k)[1]))
+    }

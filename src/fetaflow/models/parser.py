@@ -3,12 +3,13 @@
 import ast
 import math
 import re
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from fetaflow.errors import FetaflowError, unknown
 
-from .components import COMPONENTS, Parameter
+from .components import ALONE, COMPONENTS, TIMED, Parameter
 from .formula import Factor, Formula, Term, write_number
 
 LONGEST_FORMULA = 5_000
@@ -74,14 +75,15 @@ def checked_term(factors: tuple[Factor, ...]) -> Term:
     term = Term(factors)
     bases = [factor.component.basis for factor in factors]
     for factor, basis in zip(factors, bases, strict=True):
-        if basis in ("linear", "inverse", "recency", "age") and factor.exponent != 1:
+        has_classes = any(parameter.kind == "classes" for parameter in factor.component.parameters)
+        if (basis in (*TIMED, *ALONE, "group") or has_classes) and factor.exponent != 1:
             raise FetaflowError(f"{factor.name} takes no power: change its own numbers instead.")
-        if basis == "inverse" and len(factors) > 1:
+        if basis in ALONE and len(factors) > 1:
             raise FetaflowError(f"{factor.name} can't be part of a product: make it a term of its own.")
         attraction = factor.arguments[1] if basis == "inverse" else None
-        if attraction and any(map(attraction.uses, ("inverse", "triangles"))):
+        if attraction and attraction.uses(*ALONE, "triangles", "group"):
             raise FetaflowError(
-                f"inverse can't turn {attraction} round: it takes degree, attributes and decay."
+                f"inverse can't turn {attraction} round: it takes degrees, attributes and decay."
             )
     if bases.count("linear") > 1:
         raise FetaflowError("a product may have only one linear_decay.")
@@ -98,9 +100,13 @@ def _factor(node: ast.expr) -> Factor:
     call = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
     if not isinstance(call.func, ast.Name):
         raise FetaflowError(f"{ast.unparse(node)!r} is not a component; only + and * join them. {_EXAMPLE}")
-    name = call.func.id.lower()
+    name = call.func.id.lower().replace("neighbors", "neighbours")
     if name not in COMPONENTS:
-        raise unknown("component", call.func.id, COMPONENTS)
+        raise unknown(
+            "component",
+            call.func.id,
+            [known for known in COMPONENTS if known[:3] == name[:3] or not known.startswith(("in_", "out_"))],
+        )
     parameters = COMPONENTS[name].parameters
     names = [parameter.name for parameter in parameters]
     given = dict(zip(names, call.args, strict=False)) | {str(word.arg): word.value for word in call.keywords}
@@ -120,12 +126,28 @@ def _argument(component: str, parameter: Parameter, node: ast.expr | None) -> An
         raise FetaflowError(f'{what} goes in quotes, as in {component}("fitness").')
     if parameter.kind == "term":
         return node and checked_term(tuple(map(_factor, _operands(node, ast.Mult))))
+    if parameter.kind == "classes" and node and _number(node) is not ...:
+        return _classes(component, parameter, node)
     value = _number(node) if node else parameter.default
     if value is ... and not parameter.starts:
         raise FetaflowError(f"{what} can't be fitted: give a number.")
     if value is None or (value is not ... and not parameter.low <= value <= parameter.high):
         raise FetaflowError(f"{what} must be a number from {parameter.low:g} to {parameter.high:g}.")
     return value
+
+
+def _classes(component: str, parameter: Parameter, node: ast.expr) -> tuple[tuple[Any, Any], ...]:
+    by_name = component == "category"
+    keys = [key.value for key in getattr(node, "keys", ()) if isinstance(key, ast.Constant)]
+    if not isinstance(node, ast.Dict) or not keys or len(set(keys)) < len(node.keys):
+        keys = [None]
+    if not all(isinstance(key, str if by_name else int) for key in keys):
+        example = '{"UK": 1, "US": 2.5}' if by_name else "{1: 1, 2: 1.8, 5: ...}"
+        raise FetaflowError(f"{component}'s weights are written like {example}.")
+    number = replace(parameter, kind="number", low=0)
+    return tuple(
+        (key, _argument(component, number, value)) for key, value in zip(keys, node.values, strict=True)
+    )  # type: ignore[attr-defined]
 
 
 def _checked_weights(weights: list[Any]) -> tuple[Any, ...]:

@@ -36,7 +36,7 @@ def evolve(
     target: Any = None,
     arrivals: int = 0,
     links: int = 3,
-    attributes: Mapping[str, Any] | None = None,
+    attributes: Any = None,
     drift: str | Mapping[str, Any] | None = None,
     seed: int | np.random.Generator | None = None,
     progress: bool | None = None,
@@ -84,7 +84,7 @@ def evolve(
         raise FetaflowError("Only deletion='matching' steers to a target: set it, or leave the target out.")
     goal = DegreeGoal.of(start if target is None else target)
     if target is not None:
-        goal.require_reachable(nodes, start.links + steps * (arrivals * links + add - delete))
+        goal.require_reachable(nodes, start.links + steps * (arrivals * links + add - delete), start.directed)
 
     step = _one_step(arrivals, links, add, delete) if steps else np.zeros(0, np.int8)
     starts = len(start) + len(step) * np.arange(steps)
@@ -113,12 +113,13 @@ def _require_possible(start: History, steps: int, arrivals: int, links: int, add
     done = np.arange(1, steps + 1)
     nodes = start.nodes + arrivals * done
     fullest = start.links + (arrivals * links + add - delete) * done + delete
-    too_many, too_few = fullest > nodes * (nodes - 1) // 2, fullest < delete
+    room = nodes * (nodes - 1) // (1 if start.directed else 2)
+    too_many, too_few = fullest > room, fullest < delete
     for step in np.flatnonzero(too_many | too_few)[:1]:
         if too_many[step]:
             raise FetaflowError(
                 f"Step {step + 1:,} would need {fullest[step]:,} links, and {nodes[step]:,} nodes have room for "
-                f"{nodes[step] * (nodes[step] - 1) // 2:,}. Add fewer, delete more, or take fewer steps."
+                f"{room[step]:,}. Add fewer, delete more, or take fewer steps."
             )
         raise FetaflowError(
             f"Step {step + 1:,} would delete {delete:,} links with only {fullest[step]:,} left. "
@@ -128,6 +129,8 @@ def _require_possible(start: History, steps: int, arrivals: int, links: int, add
 
 def _rules(model: Model, deletion: str | None, beta: float) -> tuple[Model, bool]:
     """The formulas that evolution draws by, and whether `matching` takes the place of those for removals."""
+    if model.switches:
+        raise FetaflowError("evolve takes one model throughout: evolve with each in turn instead.")
     uniform, formulas = Formula.of(RANDOM), dict(model.formulas)
     if "inner" in formulas:
         formulas |= {"inner.first": uniform, "inner.second": formulas.pop("inner")}

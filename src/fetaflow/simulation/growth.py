@@ -24,7 +24,8 @@ def grow(
     outer: str | Mapping[str, Any] | None = None,
     nodes: int | None = None,
     start: History | None = None,
-    attributes: Mapping[str, Any] | None = None,
+    directed: bool | None = None,
+    attributes: Any = None,
     seed: int | np.random.Generator | None = None,
 ) -> History:
     """Grow a network by the law that `evaluate` scores.
@@ -38,6 +39,7 @@ def grow(
         {number: probability}, or a SciPy distribution.
     nodes : the nodes at the end.
     start : a history to grow on from its end. Without it or `like`, growth starts from a clique of N + 1.
+    directed : grow a directed network. Newcomers are sources; {"incoming": K} in `outer` adds links to them.
     attributes : values for `attribute("name")`, as in `History.with_attributes`.
     seed : the same seed gives the same network.
 
@@ -51,19 +53,18 @@ def grow(
     model, rng = Model.parse(model), generator(seed)
     for name, history in (("like", like), ("start", start)):
         if history is not None:
-            require_history(name, history)
+            directed = _same_direction(name, require_history(name, history), directed)
     if nodes is None and like is None:
         raise FetaflowError("Say what to grow: like=history, or nodes=... with outer={'new': 3, 'inner': 0}.")
     nodes = like.nodes if like and nodes is None else whole_number("nodes", nodes, 2)
     if isinstance(outer, Mapping):
-        new, inner = given_counts(outer)
-        if new.values[0] >= nodes:
-            raise FetaflowError(f"A newcomer can't make {new.values[0]:,} links among {nodes:,} nodes.")
-        require_room(new.values[0] ** 2 / 2, f"A starting clique for outer.new={new.values[0]:,}")
-        start = _checked_start(
-            start or (like and like.head(max(like.warmup, 1))) or clique(new.values[0] + 1), nodes
-        )
-        operations = from_counts(new, inner, start, nodes, rng)
+        counts = given_counts(outer)
+        fewest = int(max(counts[0].values[0], counts[1].values[0]))
+        if fewest >= nodes:
+            raise FetaflowError(f"A newcomer can't make {fewest:,} links among {nodes:,} nodes.")
+        require_room(fewest**2 / 2, f"A starting clique for newcomers with {fewest:,} links")
+        start = start or (like and like.head(max(like.warmup, 1))) or clique(fewest + 1, bool(directed))
+        operations = from_counts(counts, _checked_start(start, nodes), nodes, rng)
     elif like is None:
         raise FetaflowError(
             "Without like=history, give the outer model's numbers: outer={'new': 3, 'inner': 0}."
@@ -77,15 +78,21 @@ def grow(
             "replay repeats a history from its warm-up: for start or nodes, use outer='empirical'."
         )
     else:
-        start, operations = like.head(like.warmup), like.operation[like.warmup :]
+        start, operations = like.head(like.warmup), like.schedule()[like.warmup :]
     steps = like.step_starts[like.step_starts >= like.warmup] if like and outer in (None, "replay") else None
     values = node_attributes(attributes, start, nodes, rng)
-    return Runner(start, model, operations, nodes, values, rng, steps).finish()
+    return Runner(start, model, operations, nodes, values, rng, steps, clock=like).finish()
 
 
 def generator(seed: int | np.random.Generator | None) -> np.random.Generator:
     usable = seed is None or isinstance(seed, np.random.Generator | np.random.SeedSequence)
     return np.random.default_rng(seed if usable else whole_number("seed", seed, 0))
+
+
+def _same_direction(name: str, history: History, directed: bool | None) -> bool:
+    if directed not in (None, history.directed):
+        raise FetaflowError(f"{name} has directed={history.directed}: prepare it with directed={directed}.")
+    return history.directed
 
 
 def _checked_start(start: History, nodes: int) -> History:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fetaflow.engine.codes import ARRIVE, INNER, MORE, PAIR, Array
-from fetaflow.engine.growing import fit_in
+from fetaflow.engine.codes import ARRIVE, INNER, INWARD, KIND, MORE, PAIR, Array
+from fetaflow.engine.schedule import fit_in
 from fetaflow.errors import FetaflowError, one_of, whole_number
 from fetaflow.history import History
 from fetaflow.limits import require_room
@@ -52,35 +52,45 @@ class Counts:
     def mean(self) -> float:
         return float(self.values @ self.probabilities)
 
-    def draw(self, size: int, rng: np.random.Generator) -> Array:
-        if len(self.values) == 1:
-            return np.full(size, self.values[0])
-        return rng.choice(self.values, size, p=self.probabilities)
 
-
-def given_counts(outer: Mapping[str, Any]) -> tuple[Counts, Counts]:
+def given_counts(outer: Mapping[str, Any]) -> tuple[Counts, Counts, Counts]:
     for key in outer:
-        one_of("key of outer", key, ("new", "inner"))
+        one_of("key of outer", key, ("new", "incoming", "inner"))
     if "new" not in outer:
         raise FetaflowError("outer needs new, the links of each newcomer, as in {'new': 3, 'inner': 0}.")
-    return Counts.of("outer.new", outer["new"], 1), Counts.of("outer.inner", outer.get("inner", 0), 0)
+    incoming, inner = (Counts.of(f"outer.{key}", outer.get(key, 0), 0) for key in ("incoming", "inner"))
+    return Counts.of("outer.new", outer["new"], int(incoming.values[0] == 0)), incoming, inner
 
 
-def clique(nodes: int) -> History:
+def clique(nodes: int, directed: bool) -> History:
     """The smallest start that lets the first newcomer make all its links, with a node to spare."""
     source, target = np.tril_indices(nodes, -1)
     operation = np.where(target == 0, ARRIVE, MORE).astype(np.int8)
     operation[0] = PAIR
-    return History(source.astype(np.int32), target.astype(np.int32), operation, None, len(source))
+    return History(
+        source.astype(np.int32), target.astype(np.int32), operation, None, len(source), directed=directed
+    )
 
 
-def from_counts(new: Counts, inner: Counts, start: History, nodes: int, rng: np.random.Generator) -> Array:
-    """Each newcomer makes its links, and then come its inner links."""
+def from_counts(
+    counts: tuple[Counts, Counts, Counts], start: History, nodes: int, rng: np.random.Generator
+) -> Array:
+    """Each newcomer makes its links, then takes its incoming ones, and then come its inner links."""
     arrivals = nodes - start.nodes
-    require_room(len(start) + arrivals * (new.mean + inner.mean), f"Growing {nodes:,} nodes")
-    own, later = new.draw(arrivals, rng), inner.draw(arrivals, rng)
-    lengths = np.stack([np.ones(arrivals, np.int64), own - 1, later], axis=1).ravel()
-    wanted = np.repeat(np.tile(np.array([ARRIVE, MORE, INNER], np.int8), arrivals), lengths)
+    require_room(len(start) + arrivals * sum(count.mean for count in counts), f"Growing {nodes:,} nodes")
+    if counts[1].mean and not start.directed:
+        raise FetaflowError("outer.incoming counts links to the newcomer, which needs directed=True.")
+    codes = np.array([MORE, MORE | INWARD, INNER], np.int8)
+    if all(len(count.values) == 1 for count in counts):
+        one = np.repeat(codes, [count.values[0] for count in counts])
+        one[0] += ARRIVE - MORE
+        wanted = np.tile(one, arrivals)
+    else:
+        lengths = np.stack(
+            [rng.choice(count.values, arrivals, p=count.probabilities) for count in counts], axis=1
+        )
+        wanted = np.repeat(np.tile(codes, arrivals), lengths.ravel())
+        wanted[np.cumsum(lengths.sum(axis=1)) - lengths.sum(axis=1)] += ARRIVE - MORE
     operations, without_room = _feasible(wanted, start)
     if without_room:
         raise FetaflowError(
@@ -92,8 +102,8 @@ def from_counts(new: Counts, inner: Counts, start: History, nodes: int, rng: np.
 
 def empirical(like: History, start: History, nodes: int, rng: np.random.Generator) -> Array:
     """The FETA paper's: draw an observed arrival and, apart from it, an observed stretch between arrivals."""
-    seen = like.operation[like.warmup :]
-    firsts = np.flatnonzero((seen == ARRIVE) | (seen == PAIR))
+    seen = like.schedule()[like.warmup :]
+    firsts = np.flatnonzero((seen & KIND == ARRIVE) | (seen == PAIR))
     arrivals = nodes - start.nodes
     if arrivals and not len(firsts):
         raise FetaflowError("No node arrives after the warm-up, so there are no arrivals to draw from.")
@@ -102,7 +112,7 @@ def empirical(like: History, start: History, nodes: int, rng: np.random.Generato
     lead = seen[: firsts[0] if len(firsts) else len(seen)] if len(start) == like.warmup else seen[:0]
     if not arrivals:
         return _feasible(lead, start)[0]
-    others = np.r_[np.flatnonzero(seen != MORE), len(seen)]
+    others = np.r_[np.flatnonzero(seen & KIND != MORE), len(seen)]
     middles, ends = others[np.searchsorted(others, firsts) + 1], np.r_[firsts[1:], len(seen)]
     runs = rng.integers(len(firsts), size=arrivals)
     arrived = np.cumsum(1 + (seen[firsts[runs]] == PAIR))
@@ -119,5 +129,5 @@ def empirical(like: History, start: History, nodes: int, rng: np.random.Generato
 
 def _feasible(wanted: Array, start: History) -> tuple[Array, int]:
     operations = np.empty_like(wanted)
-    count, without_room = fit_in(wanted, start.nodes, start.links, operations)
+    count, without_room = fit_in(wanted, start.nodes, start.links, start.directed, operations)
     return operations[:count], without_room

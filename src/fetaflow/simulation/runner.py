@@ -1,31 +1,30 @@
 """Setting up the growth kernel for a model, and turning its output into a history."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from fetaflow.engine import drawing
 from fetaflow.engine.bands import band_starts, blank_bands, with_starts
-from fetaflow.engine.codes import CODES_OF, MORE, REMOVE, Array
+from fetaflow.engine.codes import CODES_OF, INWARD, KIND, MORE, REMOVE, Array
+from fetaflow.engine.drawing import RANDOM_TERM
 from fetaflow.engine.graph import blank_graph
-from fetaflow.engine.growing import Mixtures, advance, refresh_trees
-from fetaflow.engine.network import NOW, Matching, Network, Trees
+from fetaflow.engine.growing import advance, refresh_trees
+from fetaflow.engine.network import BY_BANDS, BY_PAIRS, BY_REJECTION, BY_TREE, NOW, Matching, Network, Trees
 from fetaflow.engine.tree import planted, tree_levels
 from fetaflow.engine.weights import blank_nodes
 from fetaflow.history import History
 from fetaflow.history.history import links_after, ticks
 from fetaflow.models import Model, Term
+from fetaflow.models.components import DEGREES
 from fetaflow.models.formula import RANDOM
+from fetaflow.models.model import OPERATIONS
 from fetaflow.models.tables import Population, compile_terms
 
+from .mixtures import mixtures
+
 _FIRST_TABLE_DEGREE = 64
-_CHOICE_SETS = {
-    drawing.NOT_YET_CHOSEN: ("new", "second"),
-    drawing.HAS_ROOM: ("inner", "first"),
-    drawing.NOT_LINKED: ("inner", "second"),
-    drawing.HAS_LINK: ("remove", "first"),
-    drawing.NEIGHBOUR: ("remove", "second"),
-}
 
 
 class Runner:
@@ -41,87 +40,103 @@ class Runner:
         rng: np.random.Generator,
         step_starts: Array | None = None,
         matching: bool = False,
+        clock: History | None = None,
     ) -> None:
-        self._start, self._nodes, self._attributes, self._rng = start, nodes, attributes, rng
-        self._operation = np.concatenate([start.operation, operations])
-        self._step_starts = (
-            start.step_starts if step_starts is None else np.r_[start.step_starts, step_starts]
-        )
-        self._tick = ticks(self._operation, self._step_starts)
-        needed = [name for name in ("new", "inner", "remove") if any(c in operations for c in CODES_OF[name])]
+        """A model's times of switching are read on `clock`, or else on the history being grown."""
+        self._given, self._nodes, self._rng, self._row = len(start), nodes, rng, 0
+        self._schedule = np.concatenate([start.schedule(), operations])
+        self._history = _blank_history(start, self._schedule & KIND, step_starts, attributes)
+        self._tick = ticks(self._history.operation, self._history.step_starts)
+        drawn = self._history.operation[len(start) :]
+        needed = [name for name in OPERATIONS if any(code in drawn for code in CODES_OF[name])]
         model.require_fitted(*needed)
-        self._terms, self._mixtures = _mixtures(model, needed)
-        self._row = 0
+        number, times = {RANDOM: RANDOM_TERM}, [None, *(time for time, _ in model.switches)]
+        stops = [(clock or self._history).rows_between(*span)[1] for span in pairwise(times)]
+        self._periods = [
+            (stop, mixtures(model, since, needed, number))
+            for since, stop in zip(times, [*stops, len(self._schedule)], strict=True)
+        ]
+        self._terms = list(number)
+        self._banded = max(DEGREES, key=lambda basis: sum(_goes_by(term, basis) for term in self._terms))
         self._network = self._blank_network(needed, matching)
         self._compile(_FIRST_TABLE_DEGREE)
 
+    def _method(self, term: Term) -> int:
+        if term.uses("closure", "reciprocal", "inverse"):
+            return BY_REJECTION if term.uses("inverse") else BY_PAIRS
+        return BY_BANDS if _goes_by(term, self._banded) else BY_TREE
+
     def _blank_network(self, needed: list[str], matching: bool) -> Network:
-        nodes, rows, removals = self._nodes, len(self._operation), REMOVE in self._operation
-        source, target = np.empty((2, rows), np.int32)
-        source[: len(self._start)], target[: len(self._start)] = self._start.source, self._start.target
+        nodes, history, operation = self._nodes, self._history, self._history.operation
+        method = np.array([self._method(term) for term in self._terms])
         uses_triangles = any(term.uses("triangles") for term in self._terms)
-        graph, self._most_triangles = blank_graph(0, 0, 0, False), 0
-        if uses_triangles or set(needed) - {"new"}:
-            most_links = int(links_after(self._operation).max()) if removals else rows
-            graph = blank_graph(nodes, np.count_nonzero(self._operation != REMOVE), most_links, removals)
-            self._most_triangles = most_links if uses_triangles else 0
-        in_tree = np.array([not (_by_degree_alone(term) or term.uses("inverse")) for term in self._terms])
-        levels, count = tree_levels(nodes), int(in_tree.sum())
-        trees = Trees(
-            np.flatnonzero(in_tree),
-            np.where(in_tree, np.cumsum(in_tree) - 1, drawing.NOBODY),
-            np.zeros(count, np.int64),
-            levels,
-            np.zeros((count, levels[-1] + 1)),
+        graph = blank_graph(0, 0, 0, False, history.directed)
+        if uses_triangles or BY_PAIRS in method or set(needed) - {"new"} or self._schedule.max() >= INWARD:
+            adds = int(np.count_nonzero(operation != REMOVE))
+            most_links = adds if adds == len(history) else int(links_after(operation).max())
+            graph = blank_graph(nodes, adds, most_links, adds < len(history), history.directed)
+        self._most_triangles = len(history) if uses_triangles else 0
+        in_tree, levels, state = (
+            np.flatnonzero(method == BY_TREE),
+            tree_levels(nodes),
+            blank_nodes(nodes, history.directed),
         )
-        ranked = matching or any(term.uses("inverse") for term in self._terms)
+        of_term, sums = np.cumsum(method == BY_TREE) - 1, np.zeros((len(in_tree), levels[-1] + 1))
         return Network(
             now=np.zeros(1, NOW),
-            source=source,
-            target=target,
-            nodes=blank_nodes(nodes),
-            terms=compile_terms([RANDOM], Population(0, {}, 0)),
+            source=history.source,
+            target=history.target,
+            nodes=state,
+            terms=None,  # type: ignore[arg-type]
             graph=graph,
             bands=blank_bands(nodes),
+            banded=getattr(state, self._banded),
+            by_banded=np.zeros((0, 0)),
             tops=np.zeros((0, 0)),
-            trees=trees,
-            ranks=blank_bands(nodes if ranked else 0),
+            method=method,
+            trees=Trees(in_tree, of_term, np.zeros(len(in_tree), np.int64), levels, sums),
+            ranks=blank_bands(nodes if matching or BY_REJECTION in method else 0),
             matching=Matching(np.zeros(0, np.int64), np.zeros(0, np.int64), levels, np.zeros(0)),
-            spare_nodes=np.empty(nodes + 1, np.int32),
-            spare_numbers=np.empty(2 * nodes + 4),
+            spare_nodes=np.empty(nodes + 2, np.int32),
+            spare_members=np.empty(nodes + 2, np.int32),
+            spare_numbers=np.empty(4 * nodes + 4),
         )
 
     def _compile(self, largest_degree: int) -> None:
         """Tables reach a little past the largest degree so far, which keeps them short and within range."""
-        network, degrees = self._network, min(largest_degree, self._nodes) + 1
-        terms = compile_terms(
-            self._terms, Population(self._nodes, self._attributes, degrees - 1, self._most_triangles)
+        network, history = self._network, self._history
+        degrees = min(largest_degree, self._nodes * (1 + history.directed)) + 1
+        population = Population(
+            self._nodes, history.attributes, history.directed, degrees - 1, self._most_triangles
         )
-        starts = band_starts(terms.by_degree[[_by_degree_alone(term) for term in self._terms]])
+        terms = compile_terms(self._terms, population)
+        by_banded = getattr(terms, f"by_{self._banded}")
+        starts = band_starts(by_banded[network.method == BY_BANDS])
         self._network = network._replace(
             terms=terms,
             bands=with_starts(network.bands, starts, degrees),
-            tops=np.maximum.reduceat(terms.by_degree, starts, axis=1),
+            by_banded=by_banded,
+            tops=np.maximum.reduceat(by_banded, starts, axis=1),
             ranks=with_starts(network.ranks, np.arange(degrees), degrees),
         )
 
     def run_to(self, stop: int) -> None:
-        while self._row < stop:
-            network, rows = self._network, np.array([self._row, stop])
-            self._row = advance(
-                network, self._mixtures, self._operation, self._tick, len(self._start), rows, self._rng
-            )
-            last_degree, row = network.terms.by_degree.shape[1] - 1, self._row - 1
-            if network.nodes.degree[[network.source[row], network.target[row]]].max() == last_degree:
-                self._compile(2 * last_degree)
+        for end, formulas in self._periods:
+            while self._row < min(stop, end):
+                network, rows = self._network, np.array([self._row, min(stop, end)])
+                self._row = advance(
+                    network, formulas, self._schedule, self._tick, self._given, rows, self._rng
+                )
+                if network.now["largest_degree"][0] == (last_degree := network.by_banded.shape[1] - 1):
+                    self._compile(2 * last_degree)
 
     def set_attributes(self, attributes: Mapping[str, Array]) -> None:
-        self._attributes = attributes
-        self._compile(self._network.terms.by_degree.shape[1] - 1)
+        self._history = replace(self._history, attributes=attributes)
+        self._compile(self._network.by_banded.shape[1] - 1)
         refresh_trees(self._network)
 
     def aim_at(self, goal: Array) -> None:
-        """Have removals steer to these degrees, one for each node that exists by then, from the largest down."""
+        """Have removals steer to these degrees, from the largest down: one for each node there will then be."""
         network = self._network
         ranked = network.nodes.degree[network.ranks.order[: network.now["nodes"][0]]]
         excess = planted(np.maximum(ranked - goal[: len(ranked)], 0), network.trees.levels)
@@ -129,41 +144,34 @@ class Runner:
         self._network = network._replace(matching=Matching(goal, at_least, network.trees.levels, excess))
 
     def finish(self) -> History:
-        """Each arrival and each other change gets a time of its own. The starting graph shares time 0."""
-        self.run_to(len(self._operation))
-        start, is_later = self._start, self._operation != MORE
-        if start.links == len(start):  # with removals, its order matters
-            is_later[: len(start)] = False
-        return History(
-            self._network.source,
-            self._network.target,
-            self._operation,
-            np.cumsum(is_later, dtype=np.int64),
-            warmup=len(start),
-            given_names=start.given_names[: start.nodes],
-            attributes=self._attributes,
-            step_starts=self._step_starts,
-        )
+        self.run_to(len(self._schedule))
+        return replace(self._history)
 
 
-def _by_degree_alone(term: Term) -> bool:
-    return all(factor.component.basis == "degree" for factor in term.factors)
+def _blank_history(
+    start: History, operation: Array, step_starts: Array | None, attributes: Mapping[str, Array]
+) -> History:
+    """Each arrival and each other change gets a time of its own. The starting graph shares time 0."""
+    source, target = np.empty((2, len(operation)), np.int32)
+    source[: len(start)], target[: len(start)] = start.source, start.target
+    is_later = operation != MORE
+    if start.links == len(start):  # with removals, its order matters
+        is_later[: len(start)] = False
+    return History(
+        source,
+        target,
+        operation,
+        np.cumsum(is_later, dtype=np.int64),
+        warmup=len(start),
+        given_names=start.given_names[: start.nodes],
+        directed=start.directed,
+        attributes=attributes,
+        step_starts=start.step_starts if step_starts is None else np.r_[start.step_starts, step_starts],
+    )
 
 
-def _mixtures(model: Model, operations: list[str]) -> tuple[list[Term], Mixtures]:
-    number = {RANDOM: drawing.RANDOM_TERM}
-    first: list[int] = []
-    below: list[float] = []
-    start, terms = [0], []
-    running: list[float] = []
-    for operation, position in _CHOICE_SETS.values():
-        first.append(len(below))
-        for part in model.parts(operation) if operation in operations else ():
-            if getattr(part, position):
-                used = [(weight, term) for weight, term in part.formula if weight > 0]
-                terms += [number.setdefault(term, len(number)) for _, term in used]
-                running += np.cumsum([weight for weight, _ in used]).tolist()
-                below.append(part.high)
-                start.append(len(terms))
-    arrays = np.array(first), np.array(below, float), np.array(start), np.array(terms, int), np.array(running)
-    return list(number), Mixtures(*arrays)
+def _goes_by(term: Term, degree: str) -> bool:
+    """Whether the term's weight depends on this kind of degree alone."""
+    return all(
+        factor.name == "random" or factor.component.basis in (degree, "group") for factor in term.factors
+    )

@@ -27,7 +27,7 @@ class DegreeGoal:
         if isinstance(target, History):
             target = dict(enumerate(np.bincount(target.degrees())))
         elif hasattr(target, "adj"):
-            target = [len(around) - (node in around) for node, around in target.to_undirected().adj.items()]
+            target = [degree - 2 * target.has_edge(node, node) for node, degree in target.degree]
         elif isinstance(target, pd.DataFrame) and {"degree", "count"} <= set(target):
             target = target.groupby("degree")["count"].sum().to_dict()
         elif isinstance(target, pd.Series):
@@ -44,9 +44,9 @@ class DegreeGoal:
         at_most = np.floor(np.cumsum(probabilities) * nodes + 0.5).astype(np.int64)
         return np.repeat(values[::-1], np.diff(at_most, prepend=0)[::-1])
 
-    def require_reachable(self, nodes: int, links: int) -> None:
+    def require_reachable(self, nodes: int, links: int, directed: bool) -> None:
         degrees, mean = self.degrees(nodes), 2 * links / nodes
-        if degrees[0] >= nodes:
+        if degrees[0] > (nodes - 1) * (1 + directed):
             raise FetaflowError(
                 f"The target has a node of degree {degrees[0]:,}, which {nodes:,} nodes rule out. Lower its tail."
             )
@@ -56,7 +56,7 @@ class DegreeGoal:
                 f"the end have {mean:.4g}. Change the target, or add and delete so as to end with about "
                 f"{degrees.sum() // 2:,} links."
             )
-        if not _has_simple_graph(degrees):
+        if not directed and not _has_simple_graph(degrees):
             raise FetaflowError(
                 f"No simple graph on {nodes:,} nodes has the target's degrees: its hubs need more neighbours "
                 "than the other nodes can give. Lower its tail."

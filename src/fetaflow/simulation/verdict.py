@@ -31,9 +31,8 @@ def evolution_statistics(evolved: History, points: int = 10, target: Any = None)
     start_counts = np.bincount(first.degrees())
     # Each later change to a starting link, so that any step's losses are a sum.
     later = slice(evolved.warmup, None)
-    original = pd.Index(link_keys(evolved.source[later], evolved.target[later])).isin(
-        link_keys(*first.final_links())
-    )
+    changed = link_keys(evolved.source[later], evolved.target[later], evolved.directed)
+    original = pd.Index(changed).isin(link_keys(*first.final_links(), evolved.directed))
     lost = np.r_[0, np.cumsum(np.where(evolved.operation[later] == REMOVE, 1, -1) * original)]
     rows = []
     for step in steps:

@@ -1,0 +1,187 @@
+"""Replays for terms that depend on the pair: common neighbours, and links that are returned.
+
+An arc u -> x says that u has chosen x. The closure weight of v is the sum of f(degree of x) over the paths
+u -> x -> v. So u's total is a sum over its arcs, of f times the arcs of x that lead into u's choice set.
+That sum is pushed or pulled as in `replay`: the holder of a link pushes to its far end, and pulls from it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .codes import (
+    BARS_SOURCE,
+    BARS_TARGET,
+    REMOVE,
+    SOURCE_TOTAL,
+    SOURCE_WEIGHT,
+    TARGET_TOTAL,
+    TARGET_WEIGHT,
+    Array,
+    Changes,
+    Plan,
+)
+from .compiling import called, inlined, kernel
+from .held import HeldLinks, holds, link_between
+from .sums import add, exact_sum
+from .triangles import Triangles
+
+_NODE = np.dtype(
+    [
+        ("high", np.float64),  # the pushed sum
+        ("low", np.float64),
+        ("paths", np.int64),  # the paths in it: an empty total must be exactly zero
+        ("degree", np.int32),
+        ("arcs", np.int32),
+        ("seen", np.int64),  # the held links that have appeared
+    ]
+)
+_PUSHED = np.dtype([("value", np.float64), ("paths", np.int64)])
+
+
+class _Pairs(NamedTuple):
+    """Arc 2i leads from link i's holder to its far end, and arc 2i + 1 back."""
+
+    held: HeldLinks
+    nodes: Array
+    alive: Array  # by arc
+    shared: Array  # by arc u -> x: the nodes that both point to
+    pushed: Array  # by link: what its holder last pushed
+    by_degree: Array
+    removing: bool
+    sides: Array
+
+
+def _blank_result(plan: Plan) -> Array:
+    return np.zeros((5, np.count_nonzero(plan.wanted)))
+
+
+@inlined
+def arc(held: HeldLinks, link: int, tail: int, head: int) -> int:
+    return 2 * link + (not holds(held, tail, head))
+
+
+def replay_reciprocal(changes: Changes, plan: Plan, held: HeldLinks) -> Array:
+    result = _blank_result(plan)
+    pointed_at, mutual = np.zeros((2, len(plan.links)), np.int32)
+    _reciprocal(changes, plan, held, np.zeros(2 * len(held.far_end), np.bool_), pointed_at, mutual, result)
+    return result
+
+
+@kernel
+def _reciprocal(
+    changes: Changes,
+    plan: Plan,
+    held: HeldLinks,
+    alive: Array,
+    pointed_at: Array,
+    mutual: Array,
+    result: Array,
+) -> None:
+    column = 0
+    for row in range(len(changes.source)):
+        tail, head = np.int64(changes.source[row]), np.int64(changes.target[row])
+        if plan.bars[row] == BARS_TARGET:
+            tail, head = head, tail
+        forth, sign = arc(held, held.of_row[row], tail, head), -1 if changes.operation[row] == REMOVE else 1
+        returned = alive[forth ^ 1]
+        if plan.wanted[row]:
+            result[TARGET_WEIGHT, column] = returned
+            result[SOURCE_TOTAL, column] = mutual[tail] if sign < 0 else pointed_at[tail] - mutual[tail]
+            column += 1
+        alive[forth] = sign > 0
+        pointed_at[head] += sign
+        mutual[head] += sign * returned
+        mutual[tail] += sign * returned
+
+
+def replay_closure(
+    changes: Changes, plan: Plan, held: HeldLinks, triangles: Triangles, by_degree: Array, removing: bool
+) -> Array:
+    links, result = len(held.far_end), _blank_result(plan)
+    pairs = _Pairs(
+        held,
+        np.zeros(len(plan.links), _NODE),
+        np.zeros(2 * links, np.bool_),
+        np.zeros(2 * links, np.int32),
+        np.zeros(links, _PUSHED),
+        by_degree,
+        removing,
+        np.empty((len(plan.links), 2), np.int64),
+    )
+    _closure(changes, plan, triangles, pairs, result)
+    return result
+
+
+@kernel
+def _closure(changes: Changes, plan: Plan, triangles: Triangles, pairs: _Pairs, result: Array) -> None:
+    held, column = pairs.held, 0
+    for row in range(len(changes.source)):
+        source, target = np.int64(changes.source[row]), np.int64(changes.target[row])
+        thirds, link = triangles.third[triangles.start[row] : triangles.start[row + 1]], held.of_row[row]
+        weight = 0.0
+        for place, third in enumerate(thirds):
+            for side, end in enumerate((source, target)):
+                pairs.sides[place, side] = arc(
+                    held, link_between(held, end, np.int64(third)), end, np.int64(third)
+                )
+            if pairs.alive[pairs.sides[place, 0]] and pairs.alive[pairs.sides[place, 1] ^ 1]:
+                weight += pairs.by_degree[pairs.nodes[third].degree]
+        if plan.wanted[row]:
+            result[SOURCE_WEIGHT, column] = result[TARGET_WEIGHT, column] = weight
+            result[SOURCE_TOTAL, column] = _total(pairs, source)
+            result[TARGET_TOTAL, column] = _total(pairs, target)
+            column += 1
+        sign = -1 if changes.operation[row] == REMOVE else 1
+        holder = source if holds(held, source, target) else target
+        pairs.nodes[holder].seen = max(pairs.nodes[holder].seen, link - held.start[holder] + 1)
+        if plan.bars[row] & BARS_SOURCE:
+            _toggle(pairs, source, arc(held, link, source, target), thirds, 0, sign)
+        if plan.bars[row] & BARS_TARGET:
+            _toggle(pairs, target, arc(held, link, target, source), thirds, 1, sign)
+        for end in (source, target):
+            pairs.nodes[end].degree += sign
+            for own in range(held.start[end], held.start[end] + pairs.nodes[end].seen):
+                _push(pairs, end, own)
+
+
+@called
+def _toggle(pairs: _Pairs, tail: int, forth: int, thirds: Array, side: int, sign: int) -> None:
+    alive, shared = pairs.alive, pairs.shared
+    alive[forth] = sign > 0
+    pairs.nodes[tail].arcs += sign
+    for place, third in enumerate(thirds):
+        from_tail, from_head = pairs.sides[place, side], pairs.sides[place, 1 - side]
+        shared[forth] += sign * (alive[from_tail] and alive[from_head])
+        if alive[from_head ^ 1]:
+            shared[from_tail] += sign * alive[from_tail]
+            shared[from_tail ^ 1] += sign * alive[from_tail ^ 1]
+            if from_tail & 1:  # what the tail holds is pushed anyway
+                _push(pairs, np.int64(third), from_tail >> 1)
+
+
+@inlined
+def _paths(pairs: _Pairs, forth: int, head: int) -> int:
+    """The paths that start with this arc and end in its tail's choice set."""
+    if pairs.removing:
+        return pairs.shared[forth] * pairs.alive[forth]
+    return (pairs.nodes[head].arcs - pairs.shared[forth] - pairs.alive[forth ^ 1]) * pairs.alive[forth]
+
+
+@inlined
+def _push(pairs: _Pairs, holder: int, link: int) -> None:
+    paths, last = _paths(pairs, 2 * link + 1, holder), pairs.pushed[link]
+    value, taker = paths * pairs.by_degree[pairs.nodes[holder].degree], pairs.nodes[pairs.held.far_end[link]]
+    taker.high, taker.low = add((taker.high, taker.low), exact_sum(value, -last.value))
+    taker.paths += paths - last.paths
+    last.value, last.paths = value, paths
+
+
+@inlined
+def _total(pairs: _Pairs, chooser: int) -> float:
+    node, first = pairs.nodes[chooser], pairs.held.start[chooser]
+    total = node.high + node.low if node.paths else 0.0
+    for link in range(first, first + node.seen):
+        far = np.int64(pairs.held.far_end[link])
+        total += _paths(pairs, 2 * link, far) * pairs.by_degree[pairs.nodes[far].degree]
+    return total

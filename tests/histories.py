@@ -1,0 +1,47 @@
+"""Seeded random histories of awkward shapes."""
+
+import numpy as np
+import pandas as pd
+
+import fetaflow as ff
+
+SHAPES = ("sparse", "islands", "star", "dense", "tree", "churn", "timeless")
+
+
+def table(rows):
+    return pd.DataFrame(rows, columns=["source", "target", "time", "action"][: len(rows[0])])
+
+
+def random_events(shape, seed, directed=False, rows=70):
+    """Events with ties, repeats and self-loops. `churn` removes links too, and brings some back."""
+    rng = np.random.default_rng(seed)
+    nodes = {"dense": 9, "churn": 8, "islands": 60}.get(shape, 22)
+    source, target = rng.integers(nodes, size=(2, rows))
+    if shape == "star":
+        source[rng.random(rows) < 0.8] = 0
+    if shape == "tree":
+        source = np.arange(1, rows + 1)
+        target = rng.integers(source)
+    turn = rng.random(rows) < 0.5
+    events = pd.DataFrame(
+        {"source": np.where(turn, target, source), "target": np.where(turn, source, target)}
+    )
+    if shape != "timeless":
+        events["time"] = np.cumsum(rng.random(rows) < 0.4)
+    if shape == "churn":
+        ends = events[["source", "target"]].to_numpy()
+        keys = pd.Series(map(tuple, ends if directed else np.sort(ends, axis=1)))
+        events["action"] = np.where(keys.groupby(keys).cumcount() % 2, "remove", "add")
+    return events
+
+
+def with_attributes(history, seed=0):
+    rng = np.random.default_rng(seed)
+    fields = rng.choice(np.array(["a", "a", "b", "c", None], object), history.nodes)
+    return history.with_attributes({"fitness": "uniform", "field": fields}, seed)
+
+
+def random_history(shape, seed, directed=False, rows=70):
+    events = random_events(shape, seed, directed, rows)
+    ties = "shuffle" if seed % 2 else "file"
+    return with_attributes(ff.prepare(events, directed=directed, ties=ties, warmup={"links": seed % 4}), seed)

@@ -1,0 +1,157 @@
+"""Draws follow the law that the oracle scores."""
+
+from collections import Counter
+from itertools import permutations
+
+import numpy as np
+import oracle
+import pytest
+from histories import table, with_attributes
+from scipy.stats import chisquare
+
+import fetaflow as ff
+from fetaflow.engine.codes import INNER, REMOVE
+from fetaflow.engine.growing import advance
+from fetaflow.simulation.runner import Runner
+
+DRAWS = 3000
+LINKS = [
+    (0, 1),
+    (2, 0),
+    (0, 3),
+    (1, 2),
+    (4, 0),
+    (3, 4),
+    (5, 3),
+    (2, 3),
+    (6, 5),
+    (1, 0),
+    (4, 3),
+    (7, 0),
+    (7, 6),
+]
+LAST_CHANGES = {
+    "arrive": [(8, 0, 99)],
+    "more": [(8, 0, 99), (8, 3, 99), (8, 1, 99)],
+    "incoming": [(8, 0, 99), (3, 8, 99), (1, 8, 99)],
+    "inner": [(1, 5, 99)],
+    "remove": [(0, 1, 99, "remove")],
+}
+
+
+def small_history(last, directed):
+    rows = [(*link, time, "add") for time, link in enumerate(LINKS)]
+    rows += [(7, 0, 50, "remove"), (7, 6, 51, "remove")]
+    rows += [(*change, "add")[:4] for change in LAST_CHANGES[last]]
+    history = ff.prepare(table(rows), directed=directed, ties="file")
+    history = ff.prepare(table(rows), directed=directed, ties="file", warmup={"links": len(history) - 1})
+    return with_attributes(history, seed=3)
+
+
+def expected_law(history, model):
+    """The oracle's probability of each link that the last change could have been."""
+    state, operation, _ = next(oracle.walk(history))
+    newest, inward = history.names[-1], history.target[-1] > history.source[-1]
+    law = {}
+    for link in permutations(history.names, 2):
+        if operation == "new" and link[int(inward)] != newest:
+            continue
+        if (link[1] in state.out.get(link[0], ())) == (operation == "remove"):
+            orders = oracle.choice_orders(state, *link, operation)
+            law[link if history.directed else frozenset(link)] = oracle.change_probability(
+                model, state, orders
+            )
+    return law
+
+
+def arrays(bundle):
+    for part in bundle:
+        yield from arrays(part) if isinstance(part, tuple) else [part] * isinstance(part, np.ndarray)
+
+
+def drawn_links(history, model, draws=DRAWS):
+    """Draw the last change again and again, putting the kernel's state back each time."""
+    rng, row = np.random.default_rng(1), history.warmup
+    model, operations = ff.Model.parse(model), history.schedule()[row:]
+    runner = Runner(history.head(row), model, operations, history.nodes, history.attributes, rng)
+    runner.run_to(row)
+    network, rows, names = runner._network, np.array([row, row + 1]), history.names.tolist()
+    saved = [(array, array.copy()) for array in arrays(network) if array.size]
+    for _ in range(draws):
+        advance(network, runner._periods[0][1], runner._schedule, runner._tick, row, rows, rng)
+        link = names[network.source[row]], names[network.target[row]]
+        yield link if history.directed else frozenset(link)
+        for array, copy in saved:
+            array[...] = copy
+
+
+def assert_follows(counts, law):
+    assert sum(law.values()) == pytest.approx(1)
+    assert all(law[link] > 0 for link in counts)
+    expected = np.array(list(law.values())) * counts.total()
+    observed, rare = np.array([counts[link] for link in law]), expected < 5
+    assert observed[rare].sum() <= 3 * expected[rare].sum() + 8
+    if np.count_nonzero(~rare) > 1:
+        scaled = expected[~rare] * observed[~rare].sum() / expected[~rare].sum()
+        assert chisquare(observed[~rare], scaled).pvalue > 1e-6  # the file makes some 400 such tests
+
+
+@pytest.mark.parametrize(
+    ("formula", "directed"),
+    [(formula, way) for formula in oracle.RULES for way in (False, True)]
+    + [(formula, True) for formula in oracle.DIRECTED_RULES],
+)
+def test_each_term_is_drawn_by_its_law(formula, directed):
+    model = oracle.everywhere((1, (oracle.RULES | oracle.DIRECTED_RULES)[formula]))
+    for last in LAST_CHANGES:
+        history = small_history(last, directed)
+        drawn = Counter(drawn_links(history, dict.fromkeys(("new", "inner", "remove"), formula)))
+        assert_follows(drawn, expected_law(history, model))
+
+
+@pytest.mark.parametrize("last", ["more", "incoming", "inner"])
+def test_grow_draws_a_term_first_and_a_node_within_the_choice_set(last):
+    mixture = "0.5*degree**3 + 0.3*singleton + 0.2*triangle"
+    model = {"new": "random", "new.2+": mixture, "new.in": "degree", "first": mixture, "second": "degree"}
+    model["second.4+"] = mixture
+
+    def expected(name, state, chooser):
+        if name == "new.in" or (name == "inner.second" and state.degree(chooser) < 4):
+            return [(1, oracle.degree)]
+        return [(0.5, oracle.power(3)), (0.3, oracle.RULES["singleton"]), (0.2, oracle.RULES["triangle"])]
+
+    history, drawn = small_history(last, directed=last == "incoming"), Counter()
+    parsed = ff.Model.parse(model)
+    for seed in range(DRAWS):
+        grown = ff.grow(parsed, like=history, seed=seed)
+        link = history.names[grown.source[-1]], history.names[grown.target[-1]]
+        drawn[link if history.directed else frozenset(link)] += 1
+    assert_follows(drawn, expected_law(history, expected))
+
+
+def test_a_node_with_nobody_left_to_link_to_is_not_picked():
+    history = ff.prepare(table([(0, 1, 0), (0, 2, 0), (0, 3, 0), (0, 4, 0), (1, 2, 0), (3, 4, 1)]))
+    assert history.operation[-1] == INNER
+    drawn = Counter(drawn_links(history, {"first": "degree**30", "second": "random"}))
+    assert_follows(drawn, {frozenset((one, other)): 0.25 for one in (1, 2) for other in (3, 4)})
+
+
+def test_evolution_deletes_by_the_papers_inverse_rule():
+    history = small_history("remove", directed=False)
+    assert history.operation[-1] == REMOVE
+    start, drawn = history.head(history.warmup), Counter()
+    for seed in range(DRAWS):
+        evolved = ff.evolve(
+            start,
+            'degree * attribute("fitness")',
+            steps=1,
+            add=0,
+            delete=1,
+            deletion="inverse",
+            beta=0.5,
+            seed=seed,
+        )
+        drawn[frozenset(history.names[[evolved.source[-1], evolved.target[-1]]])] += 1
+    rule = oracle.inverse(0.5, oracle.product(oracle.degree, oracle.fitness))
+    law = expected_law(history, lambda name, *_: [(1, rule if name == "remove.second" else oracle.random)])
+    assert_follows(drawn, law)
