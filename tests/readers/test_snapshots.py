@@ -83,3 +83,12 @@ def test_bgp_paths_lose_prepending_sets_and_metrics(rows):
 def test_a_cut_route_is_a_bad_row(rows):
     with pytest.raises(FetaflowError, match="line 7"):
         rows(TABLE[: TABLE.index("4 3 i") + 3], "2004-05-31.txt", kind="snapshots")
+
+
+def test_directed_links_come_and_go_apart_from_their_reverses(folder):
+    assert changes(read(folder, kind="snapshots", removals=True, directed=True)) == [
+        *("a b 8 add", "b a 8 add", "b c 8 add"),
+        *("a b 9 remove", "b c 9 remove", "c d 9 add"),
+        *("b a 10 remove", "c d 10 remove", "c b 10 add", "d c 10 add"),
+    ]
+    assert changes(read(folder, kind="snapshots", directed=True))[:3] == ["a b 8 8", "b a 8 9", "b c 8 8"]

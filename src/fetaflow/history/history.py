@@ -197,7 +197,7 @@ class History:
 
     def write(self, path: str | Path, format: str | None = None) -> None:
         """Save the changes as CSV, Parquet, FETA's list or GraphML, by the file's suffix."""
-        readers.write_events(self.to_frame(), path, format=format)
+        readers.write_events(self.to_frame(), path, format, self.directed)
 
 
 def require_history(what: str, value: object) -> History:

@@ -9,7 +9,7 @@ import pandas as pd
 from fetaflow.engine.operations import classify
 from fetaflow.engine.trunk import connect
 from fetaflow.errors import FetaflowError, one_of, whole_number
-from fetaflow.readers import as_events
+from fetaflow.readers import as_events, graph_nodes
 
 from . import filters, ordering
 from .history import History
@@ -61,6 +61,12 @@ def prepare(
         raise FetaflowError(f"directed must be true or false, not {directed!r}.")
     one_of("ties", ties, ("shuffle", "file"))
     one_of("disconnected", disconnected, ("keep", "delay", "drop"))
+    if hasattr(events, "is_directed"):
+        if directed and not events.is_directed():
+            raise FetaflowError(
+                "This graph's links have no direction: pass a DiGraph, or leave out directed."
+            )
+        attributes = graph_nodes(events) if attributes is None else attributes
     events = as_events(events)
     rows = Rows.of(events, bool(directed))
     if start is not None or end is not None:

@@ -66,7 +66,7 @@ class Roles:
 
     def take_time_by_content(self) -> None:
         """Take the one column that must be the time, or none if none can be. Stop if it is open."""
-        if "time" in self.found:
+        if "time" in self.found or self.table.named_only:
             return
         evidence = {column: time_evidence(self.table.columns[column]) for column in self.unexplained()}
         best = max(evidence.values(), default=Evidence.TEXT)

@@ -41,6 +41,7 @@ def graph_table(graph: Any, name: str, layout: str, from_file: bool) -> Table:
     if frame["source"].dtype != frame["target"].dtype or frame["source"].dtype.kind == "f":
         frame[["source", "target"]] = labels
     table = frame_table(frame, name, layout, from_file)
+    table.named_only = True
     if unlinked := sum(degree == 0 for _, degree in graph.degree):
         table.how["nodes without links, left out"] = str(unlinked)
     return table
@@ -56,11 +57,11 @@ def _row(one: Any, other: Any, attributes: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def write_graphml(events: pd.DataFrame, stream: Any) -> None:
-    """An undirected edge per event, parallel where a link repeats."""
+def write_graphml(events: pd.DataFrame, stream: Any, directed: bool) -> None:
+    """An edge per event, parallel where a link repeats."""
     import networkx as nx
 
-    graph = nx.MultiGraph()
+    graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
     for order, row in enumerate(events.to_dict("records")):
         source, target = row.pop("source"), row.pop("target")
         graph.add_edge(source, target, key=order, **row, **{_ORDER: order, _SOURCE: source})

@@ -179,11 +179,12 @@ def _outranks(below: list[str], known: set[str]) -> bool:
 
 def _find_header(rows: list[list[str]], options: Options) -> int | None:
     named = _named_header(rows, options)
+    width = _usual_width(rows)
     if options.header:
-        return named or 0
+        is_title = [width > 1 and not any(row[1:]) and not any(shape(row)) for row in rows]
+        return named if named is not None else [*is_title[:-1], False].index(False)
     if named is not None and not _are_nodes(rows[named], rows[named + 1 :]):
         return named
-    width = _usual_width(rows)
     filled = (at for at, row in enumerate(rows) if len(row) == width and sum(map(bool, row)) >= min(width, 2))
     at = next(filled, 0)
     cells, below = rows[at], [row for row in rows[at + 1 :] if len(row) == width]

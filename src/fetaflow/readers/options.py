@@ -23,6 +23,7 @@ _CHOICES = {
 }
 _KINDS_OF_OPTION = {
     "removals": ("links", "snapshots"),
+    "directed": ("snapshots",),
     "names": ("groups",),
     "name_separator": ("groups",),
     "max_group_size": ("groups",),
@@ -32,6 +33,7 @@ _TYPES: dict[str, tuple[Any, str]] = {
     "columns": (Mapping | list | tuple | str, "a mapping such as {source: 0, target: 1}, or a list"),
     "header": (bool, "true or false"),
     "removals": (bool, "true or false"),
+    "directed": (bool, "true or false"),
     "skip_rows": (Integral, "a whole number"),
     "max_group_size": (Integral, "a whole number"),
     "session_gap": (Real | str | timedelta, "a number, or text such as '30 minutes'"),
@@ -57,6 +59,7 @@ class Options:
     date_order: str | None = None
     time_format: str | None = None
     removals: bool = False
+    directed: bool = False
     names: str = "exact"
     name_separator: str = ";"
     max_group_size: int | None = None

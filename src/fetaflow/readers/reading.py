@@ -36,6 +36,7 @@ def read(
     date_order: str | None = None,
     time_format: str | None = None,
     removals: bool = False,
+    directed: bool = False,
     names: str = "exact",
     name_separator: str = ";",
     max_group_size: int | None = None,
@@ -55,6 +56,7 @@ def read(
     date_order : "day-first", "month-first" or "year-first", where the dates fit more than one.
     time_format : a strptime format, for dates in any other form.
     removals : snapshots remove the links that vanish; in links, the column of +1 and -1 adds and removes.
+    directed : in snapshots, a link and its reverse come and go separately. Other kinds always keep direction.
     names : match a group's members "exact"ly, or by "initial_surname".
     name_separator : what stands between the members in a cell.
     max_group_size : drop larger groups.

@@ -36,7 +36,8 @@ def read_snapshots(source: Any, options: Options) -> pd.DataFrame:
     paths, times = _dated(snapshot_files(source))
     reader = _SnapshotReader(options)
     snapshots = map(reader.read, paths)
-    changes = pd.concat(_comings_and_goings(snapshots) if options.removals else _first_sightings(snapshots))
+    follow = _comings_and_goings if options.removals else _first_sightings
+    changes = pd.concat(follow(snapshots, options.directed))
     links = changes["link"].to_numpy()
     events = pd.DataFrame(
         {
@@ -54,6 +55,7 @@ def read_snapshots(source: Any, options: Options) -> pd.DataFrame:
         "snapshots": f"{len(paths)}, from {paths[0].name} to {paths[-1].name}",
         "time": "from each file's name",
         "links that vanish": "removed" if options.removals else "kept",
+        "direction": "kept" if options.directed else "ignored",
     }
     return with_reading(events, reader.rows, {"no new link in its snapshot": reader.rows - used}, how)
 
@@ -125,7 +127,7 @@ class _SnapshotReader:
         ranks = np.argsort(names.argsort())[codes]
         order = np.argsort(np.greater(*np.split(ranks, 2)), kind="stable")
         links, rows = sources << 32 | targets, ends["row"].to_numpy()
-        keys = _unordered(links) if self.options.removals else links
+        keys = _keys(links, self.options.directed) if self.options.removals else links
         kept = np.sort(order[~pd.Series(keys[order]).duplicated().to_numpy()])
         return Snapshot(links[kept], rows[kept])
 
@@ -145,7 +147,9 @@ class _SnapshotReader:
         return ends.assign(row=np.arange(len(ends)))
 
 
-def _unordered(links: np.ndarray) -> np.ndarray:
+def _keys(links: np.ndarray, directed: bool) -> np.ndarray:
+    if directed:
+        return links
     sources, targets = links >> 32, links & 0xFFFFFFFF
     return np.minimum(sources, targets) << 32 | np.maximum(sources, targets)
 
@@ -154,22 +158,24 @@ def _among(links: np.ndarray, others: np.ndarray) -> np.ndarray:
     return pd.Series(links).isin(others).to_numpy()
 
 
-def _first_sightings(snapshots: Iterator[Snapshot]) -> Iterator[pd.DataFrame]:
+def _first_sightings(snapshots: Iterator[Snapshot], directed: bool) -> Iterator[pd.DataFrame]:
     known = pd.DataFrame(dict.fromkeys(("link", "row", "step", "last_step"), np.empty(0, np.int64)))
     for step, (links, rows) in enumerate(snapshots):
-        known.loc[_among(_unordered(known["link"].to_numpy()), _unordered(links)), "last_step"] = step
+        seen = _among(_keys(known["link"].to_numpy(), directed), _keys(links, directed))
+        known.loc[seen, "last_step"] = step
         new = ~_among(links, known["link"].to_numpy())
         arrivals = pd.DataFrame({"link": links[new], "row": rows[new], "step": step, "last_step": step})
         known = pd.concat([known, arrivals], ignore_index=True)
     yield known
 
 
-def _comings_and_goings(snapshots: Iterator[Snapshot]) -> Iterator[pd.DataFrame]:
+def _comings_and_goings(snapshots: Iterator[Snapshot], directed: bool) -> Iterator[pd.DataFrame]:
     """Removals first, then additions. A removal has no row, and the direction that its link was added in."""
     present = np.empty(0, np.int64)
     for step, (links, rows) in enumerate(snapshots):
-        stays = _among(_unordered(present), _unordered(links))
-        new = ~_among(_unordered(links), _unordered(present)) & (links >> 32 != links & 0xFFFFFFFF)
+        before, now = _keys(present, directed), _keys(links, directed)
+        stays = _among(before, now)
+        new = ~_among(now, before) & (links >> 32 != links & 0xFFFFFFFF)
         yield pd.DataFrame({"link": present[~stays], "row": -1, "step": step})
         yield pd.DataFrame({"link": links[new], "row": rows[new], "step": step})
         present = np.r_[present[stays], links[new]]

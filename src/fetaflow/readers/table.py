@@ -25,6 +25,8 @@ class Table:
     # The first words of a KONECT file, such as "sym positive"; its columns are fixed.
     konect: str = ""
     ends_mid_line: bool = False
+    # A graph's links carry all sorts of numbers, so none is the time unless its name says so.
+    named_only: bool = False
 
     def __len__(self) -> int:
         return len(self.columns[0])

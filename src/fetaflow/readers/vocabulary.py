@@ -37,6 +37,7 @@ _PATTERNS = {
     "position": [r"(author)?(position|order|rank|seq|sequence)"],
     "user": [rf"(user|visitor|customer|client|person){_ID}|uid", rf"session{_ID}|ip"],
     "item": [rf"(item|page|photo|picture|image|product|movie|video|article|venue|place){_ID}|url|path"],
+    "node": [r"(node|vertex)(id|name|label)?", r"id", r"name|indexlevel0"],
     # Known to be neither a node nor a time.
     "other": [
         r".*(weight|rating|score|count|amount|duration|length|distance|similarity|strength|price|cost)s?"

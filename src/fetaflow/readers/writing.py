@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from fetaflow.errors import FetaflowError, unknown
+from fetaflow.errors import FetaflowError, one_of
 from fetaflow.readers.files import COMPRESSORS
 from fetaflow.readers.graphs import write_graphml
 from fetaflow.readers.reading import as_events, read
@@ -35,22 +36,28 @@ _FORBIDDEN = {
 }
 
 
-def write_events(events: pd.DataFrame, path: str | PathLike[str], format: str | None = None) -> None:
+def write_events(
+    events: pd.DataFrame, path: str | PathLike[str], format: str | None = None, directed: bool = False
+) -> None:
     """Write events as "csv", "parquet", "feta" (`u v time` lines) or "graphml"; by default, by suffix.
 
     A further .gz, .bz2 or .xz compresses. What the format can't hold raises FetaflowError, and leaves any
-    file at `path` as it was.
+    file at `path` as it was. Every format keeps each link's direction; `directed` marks a GraphML graph so.
     """
     path = Path(path).expanduser()
-    format = format or _format_of(path)
-    if format not in _WRITERS:
-        raise unknown("format", format, _WRITERS)
+    writers: dict[str, Callable[[pd.DataFrame, Path], None]] = {
+        "csv": _write_csv,
+        "parquet": _write_parquet,
+        "feta": _write_feta,
+        "graphml": partial(_write_graphml, directed=directed),
+    }
+    format = one_of("format", format or _format_of(path), tuple(writers))
     events = _with_text_names(as_events(events), format)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder, path.name)
-            _WRITERS[format](events, draft)
+            writers[format](events, draft)
             draft.replace(path)
     except OSError as error:
         raise FetaflowError(f"{path} can't be written: {error.strerror}.") from None
@@ -98,10 +105,10 @@ def _write_parquet(events: pd.DataFrame, path: Path) -> None:
         events.to_parquet(stream, index=False)
 
 
-def _write_graphml(events: pd.DataFrame, path: Path) -> None:
+def _write_graphml(events: pd.DataFrame, path: Path, directed: bool) -> None:
     dated = [name for name, values in events.items() if values.dtype.kind == "M"]
     with _open(path) as stream:
-        write_graphml(events.astype(dict.fromkeys(dated, "str")), stream)
+        write_graphml(events.astype(dict.fromkeys(dated, "str")), stream, directed)
 
 
 def _write_feta(events: pd.DataFrame, path: Path) -> None:
@@ -135,11 +142,3 @@ def _write_lines(events: pd.DataFrame, path: Path, header: bytes) -> None:
         first = first + " " + column
     with _open(path) as stream:
         stream.write(header + "\n".join(first.tolist()).encode() + b"\n")
-
-
-_WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
-    "csv": _write_csv,
-    "parquet": _write_parquet,
-    "feta": _write_feta,
-    "graphml": _write_graphml,
-}
