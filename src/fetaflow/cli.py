@@ -99,13 +99,8 @@ def _run(args: argparse.Namespace) -> None:
     if args.settings and ("=" not in args.settings[0] or os.path.lexists(args.settings[0])):
         file = _existing(Path(args.settings.pop(0)))
     experiment = compose(args.experiment, args.settings, file=file, study=args.study)
-    on_cluster = args.profile or args.executor
-    options = {
-        "--profile": args.profile and launch.find_profile(args.profile),
-        "--executor": args.executor,
-        "--cores": args.cores or (None if on_cluster else "all"),
-        "--jobs": args.jobs or (100 if args.executor and not args.profile else None),
-    }
+    profile = args.profile and launch.find_profile(args.profile)
+    options = {"--profile": profile, "--executor": args.executor, "--cores": args.cores, "--jobs": args.jobs}
     words = [f"{flag}={value}" for flag, value in options.items() if value]
     words += [*args.for_snakemake, *["--dry-run"] * args.dry_run]
     launch.run(experiment, args.out, words, verbose=args.verbose)

@@ -36,7 +36,7 @@ def test_the_command_submits_from_an_awkward_folder(slurm, tmp_path):
     out = tmp_path / "l'été, {x} y"
     links = write_edges(tmp_path / "edges.csv")
     before = len(slurm())
-    fetaflow(tmp_path, "run", "edges.csv", "--out", out, *BARE, "--profile", "slurm", "--", *NO_DATABASE)
+    fetaflow(tmp_path, "run", "edges.csv", "--out", out, *BARE, "--executor", "slurm", "--", *NO_DATABASE)
     assert table(out, "datasets").links.item() == links
     assert slurm()[before:] == ["COMPLETED"] * 2
 

@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import time
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -27,7 +28,7 @@ from pipeline.running import (
 )
 
 import fetaflow as ff
-from fetaflow.pipeline import PACKAGE, SNAKEFILE
+from fetaflow.pipeline import PACKAGE, SNAKEFILE, cache, rules, runner
 
 RESULTS = "results/mine"
 MINE = ["--config", "study=study", "experiment=mine"]
@@ -200,6 +201,22 @@ def test_a_mistake_is_one_line_before_any_job(tmp_path, config, message):
 def test_lint_has_nothing_to_say_beyond_software_environments(tmp_path):
     said = snakemake(tmp_path, "--lint", ok=False)
     assert set(re.findall(r"\* (.*)", said)) == {"Specify a conda environment or container for each rule.:"}
+
+
+def test_resources_grow_with_the_input_and_on_retry_and_only_short_jobs_are_grouped(here):
+    for key, megabytes in {"small": 1, "large": 100}.items():
+        cache.write_json(here / cache.job_file(key), {"megabytes": megabytes, "settings": {"seeds": [1, 2]}})
+    small, large = SimpleNamespace(key="small"), SimpleNamespace(key="large")
+    memory = rules.grows(700, per_megabyte=10)
+    assert [memory(small, 1), memory(large, 1), memory(large, 3)] == [710, 1700, 6800]
+    assert rules.grows(700, per_megabyte=10, per_seed=True)(large, 1) == 2700
+    assert [rules.group_if_short(job) for job in (small, large)] == ["dataset", None]
+
+
+def test_a_job_does_not_run_on_other_code_than_it_was_planned_for(here):
+    cache.write_json(here / "job.json", {"label": "Reading", "code": "earlier"})
+    with pytest.raises(SystemExit, match="changed during the run"):
+        runner.main("read_events", "job.json")
 
 
 def test_a_large_study_is_a_few_hundred_jobs(tmp_path):

@@ -30,7 +30,7 @@ rule read_events:
         group_if_short
     threads: 1
     resources:
-        mem_mb=grows(500, per_megabyte=15),
+        mem_mb=grows(500, per_megabyte=20),
         runtime=grows(2, per_megabyte=0.02),
     params:
         label=label,
@@ -52,7 +52,7 @@ rule prepare_history:
         group_if_short
     threads: 1
     resources:
-        mem_mb=grows(700, per_megabyte=15),
+        mem_mb=grows(700, per_megabyte=20),
         runtime=grows(5, per_megabyte=0.02),
     params:
         label=label,

@@ -13,7 +13,7 @@ rule measure_network:
         group_if_short
     threads: 1
     resources:
-        mem_mb=grows(700, per_megabyte=15),
+        mem_mb=grows(700, per_megabyte=20),
         runtime=grows(2, per_megabyte=0.05),
     params:
         label=label,
@@ -37,7 +37,7 @@ rule grow_networks:
     threads: 1
     resources:
         mem_mb=grows(700, per_megabyte=20),
-        runtime=grows(5, per_megabyte=0.1),
+        runtime=grows(5, per_megabyte=0.05, per_seed=True),
     params:
         label=label,
     message:
@@ -59,8 +59,8 @@ rule export_histories:
         group_if_short
     threads: 1
     resources:
-        mem_mb=grows(1500, per_megabyte=30),
-        runtime=grows(5, per_megabyte=0.1),
+        mem_mb=grows(1500, per_megabyte=15, per_seed=True),
+        runtime=grows(5, per_megabyte=0.05, per_seed=True),
     params:
         label=label,
     message:

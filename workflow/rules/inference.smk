@@ -9,11 +9,12 @@ rule extract_choices:
         entry("extract_choices"),
     log:
         log_file(),
+    priority: 1  # most other jobs wait for it
     group:
         group_if_short
     threads: 1
     resources:
-        mem_mb=grows(700, per_megabyte=15),
+        mem_mb=grows(700, per_megabyte=20),
         runtime=grows(2, per_megabyte=0.02),
     params:
         label=label,
@@ -35,7 +36,7 @@ rule score_model:
         group_if_short
     threads: 1
     resources:
-        mem_mb=grows(700, per_megabyte=15),
+        mem_mb=grows(700, per_megabyte=20),
         runtime=grows(2, per_megabyte=0.02),
     params:
         label=label,
@@ -81,7 +82,7 @@ rule reorder_ties:
     threads: 1
     resources:
         mem_mb=grows(700, per_megabyte=50),
-        runtime=grows(3, per_megabyte=1),
+        runtime=grows(3, per_megabyte=0.3, per_seed=True),
     params:
         label=label,
     message:

@@ -68,8 +68,8 @@ def code_key(with_report: bool) -> str:
     digest = hashlib.sha256(json.dumps(versions()).encode())
     for path in sorted(PACKAGE.rglob("*")):
         name = path.relative_to(PACKAGE)
-        in_report = name.parts[0] == "report" and "__pycache__" not in name.parts and path.is_file()
-        if with_report if in_report else path.suffix == ".py":
+        in_report = name.parts[0] == "report" and "__pycache__" not in name.parts  # templates too
+        if (with_report if in_report else path.suffix == ".py") and path.is_file():
             digest.update(name.as_posix().encode() + b"\0" + path.read_bytes())
     return digest.hexdigest()[:20]
 

@@ -87,7 +87,7 @@ def name_of(file: Path) -> str:
     name = Path(file.name or file.resolve().name)
     while name.suffix[1:2].isalpha() and name.suffix[1:].isalnum():
         name = Path(name.stem)
-    return str(name)
+    return str(name).replace("*", "") or "snapshots"
 
 
 def _resolve(changes: list[tuple[str, Any]], groups: Groups) -> dict[str, Any]:

@@ -15,11 +15,14 @@ from fetaflow.pipeline import HOME, SNAKEFILE, cache, results
 from fetaflow.pipeline.compose import Experiment
 from fetaflow.pipeline.plan import make_plan, submit
 
+CORES_A_SUBMISSION = 2
+SUBMISSIONS = 100
+
 
 def run(experiment: Experiment, out: Path, snakemake_options: list[str], verbose: bool = False) -> None:
     """Bring `out` up to date."""
-    plan = make_plan(experiment, out / cache.FOLDER)
     results.refuse_to_overwrite(out)
+    plan = make_plan(experiment, out / cache.FOLDER)
     cache.lock(out / cache.FOLDER)
     if results.is_current(out, plan.key):
         print(f"Nothing to be done: {out / 'report.html'}")
@@ -53,6 +56,10 @@ def _snakemake(arguments: list[str], verbose: bool) -> bool:
     from snakemake import cli
 
     parser, args = cli.parse_args(arguments)
+    if args.executor in (None, "local"):
+        args.cores = args.cores or args.jobs or cli.parse_cores("all")
+    else:  # without a limit, a group of jobs asks for a core for each
+        args.cores, args.jobs = args.cores or CORES_A_SUBMISSION, args.jobs or SUBMISSIONS
     if verbose or args.dryrun:
         if not cli.args_to_api(args, parser):
             raise FetaflowError("Snakemake stopped, for the reason above.")

@@ -15,8 +15,8 @@ from fetaflow.pipeline.schema import Dataset, Preparation, Settings
 from fetaflow.pipeline.sources import Located, locate
 
 MAX_JOBS = 100_000
-# Starting a job costs more than growing a small network, so a job grows about this much data.
-BATCH_MEGABYTES = 100
+# Starting a job costs more than growing a small network, and planning one more than a millisecond.
+REPLICATES_A_JOB = 50
 
 
 @dataclass
@@ -146,9 +146,9 @@ def growth_seeds(settings: Settings) -> dict[int, int]:
 
 def _add_growth(scope: Scope, settings: Settings, inputs: dict[str, str]) -> None:
     seeds = list(growth_seeds(settings).items())
-    size = max(1, int(BATCH_MEGABYTES / max(scope.megabytes, 2)))
-    for start in range(0, len(seeds), size):
-        batch = {"growth": settings.growth.given("outer", "nodes"), "seeds": seeds[start : start + size]}
+    for start in range(0, len(seeds), REPLICATES_A_JOB):
+        some = seeds[start : start + REPLICATES_A_JOB]
+        batch = {"growth": settings.growth.given("outer", "nodes"), "seeds": some}
         scope.add("grow_networks", "Growing", inputs, batch | {"points": settings.growth.points})
         _add_export(scope, settings, inputs, batch)
 

@@ -95,11 +95,15 @@ def group_if_short(wildcards: Any) -> str | None:
     return "dataset" if _job(wildcards)["megabytes"] < GROUP_UNDER_MEGABYTES else None
 
 
-def grows(base: int, per_megabyte: float) -> Callable:
+def grows(base: int, per_megabyte: float, per_seed: bool = False) -> Callable:
     """A resource that grows with the dataset's size, and doubles with each retry."""
-    return lambda wildcards, attempt: (
-        int(base + per_megabyte * _job(wildcards)["megabytes"]) * 2 ** (attempt - 1)
-    )
+
+    def amount(wildcards: Any, attempt: int) -> int:
+        job = _job(wildcards)
+        repeats = len(job["settings"].get("seeds", [0])) if per_seed else 1
+        return int(base + per_megabyte * job["megabytes"] * repeats) * 2 ** (attempt - 1)
+
+    return amount
 
 
 def script(name: str) -> str:

@@ -3,7 +3,7 @@
 executor: slurm
 jobs: 100
 # The most cores that one submission asks for. The jobs of a group share them.
-cores: 4
+cores: 2
 # Each retry doubles the memory and the run time.
 retries: 2
 latency-wait: 60
