@@ -2,6 +2,7 @@
 
 import json
 
+import psutil
 from pipeline.running import BARE, fetaflow, snakemake, table, tables, write_edges
 
 from fetaflow.pipeline import HOME
@@ -30,6 +31,12 @@ def test_the_demo_gives_the_same_tables_on_slurm_and_on_one_or_two_cores(slurm, 
     assert made["slurm"] == made["one"] == made["two"]
     for name in ("scores.csv", "parameters.csv", "statistics.csv"):
         assert made["reseeded"][name] != made["one"][name]
+
+
+def test_the_cluster_listens_on_loopback_only(slurm):
+    daemons = [p for p in psutil.Process().children() if p.name().startswith("slurm")]
+    listening = [c.laddr.ip for p in daemons for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
+    assert listening == ["127.0.0.1"] * 2
 
 
 def test_the_command_submits_from_an_awkward_folder(slurm, tmp_path):

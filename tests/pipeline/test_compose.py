@@ -37,11 +37,15 @@ def test_every_built_in_config_fits_the_schema():
         assert settings(name).datasets
 
 
-def test_the_schema_has_the_options_of_read_and_prepare():
-    assert {"source", "max_group_size", "misspelt", *Read.model_fields} == set(
-        inspect.signature(ff.read).parameters
-    )
-    assert {"events", *Preparation.model_fields} == set(inspect.signature(ff.prepare).parameters)
+@pytest.mark.parametrize(
+    ("function", "section", "others"),
+    [
+        (ff.read, Read, {"source", "max_group_size", "misspelt", "directed"}),
+        (ff.prepare, Preparation, {"events", "directed", "attributes"}),
+    ],
+)
+def test_the_schema_has_the_options_of_read_and_prepare(function, section, others):
+    assert set(inspect.signature(function).parameters) == {*section.model_fields, *others}
 
 
 def test_the_default_models():

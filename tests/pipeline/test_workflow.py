@@ -219,6 +219,13 @@ def test_a_job_does_not_run_on_other_code_than_it_was_planned_for(here):
         runner.main("read_events", "job.json")
 
 
+def test_a_damaged_entry_gets_a_way_out(here):
+    job = {"label": "Writing", "inputs": {"tables": "edges.csv"}, "settings": {"provenance": {"config": ""}}}
+    cache.write_json(here / "job.json", job)
+    with pytest.raises(SystemExit, match="fetaflow cache --clear"):
+        runner.main("write_report", "job.json")
+
+
 def test_a_large_study_is_a_few_hundred_jobs(tmp_path):
     for n in range(20):
         write_edges(tmp_path / f"{n}.csv", seed=n)

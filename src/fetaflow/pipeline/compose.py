@@ -62,6 +62,8 @@ def compose(
     if sweep:
         config |= {key: value for key, value in changes.values.items() if _inside_any(key, sweep)}
         config["sweep"] = sweep
+    if name == "default" and (subject := file or study):  # a better title for the report
+        name = name_of(subject)
     return Experiment(name, config, points, home, study)
 
 

@@ -4,6 +4,7 @@ import json
 import sys
 from importlib import import_module
 from pathlib import Path
+from zipfile import BadZipFile
 
 from fetaflow.errors import FetaflowError
 from fetaflow.pipeline import cache
@@ -27,6 +28,8 @@ def main(script: str, job_file: str) -> None:
             cache.save(Path(cache.entry(script, Path(job_file).stem)), result)
     except (FetaflowError, OSError) as error:
         sys.exit(f"Error: {job['label']}: {error}")
+    except BadZipFile:
+        sys.exit(f"Error: {job['label']}: the cache is damaged. Clear it with `fetaflow cache --clear`.")
     except KeyboardInterrupt:
         sys.exit("Error: Interrupted. Run the command again to finish.")
 

@@ -14,6 +14,7 @@ def run(events: str, rules: dict) -> cache.Result:
     if rows_read != in_file:
         how["rows"] = f"{in_file:,} in the file, counted here once for each link that they make"
     summary = {
+        "file_rows": in_file,
         "rows_read": rows_read,
         "rows_kept": len(history),
         "nodes": history.nodes,
