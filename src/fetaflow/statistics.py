@@ -1,13 +1,17 @@
 """The statistics by which real and grown networks are compared."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from fetaflow.engine.codes import Array
-from fetaflow.engine.counting import touches, triangles_and_neighbour_degrees
+from fetaflow.engine.counting import MOST_STOPS, Sums, sums_at
+from fetaflow.engine.numbering import first_of_link
 from fetaflow.errors import whole_number
 from fetaflow.history import History
-from fetaflow.history.history import link_keys, require_history
+from fetaflow.history.history import require_history
 
 STATISTICS = (
     "nodes",
@@ -22,6 +26,8 @@ STATISTICS = (
 )
 DIRECTED_STATISTICS = ("reciprocity", "max_in_degree", "max_out_degree")
 
+Values = dict[str, Any]
+
 
 def summarize(history: History) -> pd.Series:
     """The final network's statistics, with NetworkX's definitions.
@@ -35,54 +41,90 @@ def summarize(history: History) -> pd.Series:
     >>> summarize(tree)[["nodes", "links", "transitivity"]].tolist()
     [100.0, 99.0, 0.0]
     """
-    names = STATISTICS + DIRECTED_STATISTICS * require_history("history", history).directed
-    if not len(history):
-        return pd.Series({"nodes": 0.0, "links": 0.0}, index=names)
-    source, target = history.final_links()
-    degree = neighbours = touches(source, target, history.nodes)
-    directed = []
-    if history.directed:
-        largest = [np.bincount(end, minlength=1).max() for end in (target, source)]
-        is_first = ~pd.Index(link_keys(source, target, directed=False)).duplicated()
-        source, target = source[is_first], target[is_first]
-        neighbours = touches(source, target, history.nodes)
-        directed = [2 * (history.links - len(source)) / max(history.links, 1), *largest]
-    triangles, around = triangles_and_neighbour_degrees(source, target, neighbours)
-    pairs = neighbours * (neighbours - 1) / 2
-    values = [
-        history.nodes,
-        history.links,
-        np.mean(degree == 1),
-        np.mean(degree == 2),
-        np.mean(degree * degree),
-        degree.max(),
-        _assortativity(neighbours.astype(np.float64), around),
-        triangles.sum() / max(pairs.sum(), 1),
-        np.mean(triangles / np.maximum(pairs, 1)),
-    ]
-    return pd.Series(values + directed, index=names, dtype=np.float64)
-
-
-def _assortativity(degree: Array, around: Array) -> float:
-    """The correlation of the degrees at a link's two ends, from each node's sum of its neighbours' degrees."""
-    mean = np.sum(degree * degree) / max(degree.sum(), 1)
-    variance = np.sum(degree * (degree - mean) ** 2)
-    return np.sum((degree - mean) * (around - mean * degree)) / variance if variance else np.nan
+    (values,) = _final(require_history("history", history))
+    return pd.Series(values, index=_names(history), dtype=np.float64)
 
 
 def trajectory(history: History, points: int = 20) -> pd.DataFrame:
     """The statistics at the end of the warm-up (step 0) and after `points` even steps to the end."""
-    stops = np.linspace(history.warmup, len(history), whole_number("points", points, 1) + 1).round()
-    table = pd.DataFrame([summarize(history.head(int(stop))) for stop in stops])
-    return table.rename_axis("step").reset_index()
+    first, last = require_history("history", history).warmup, len(history)
+    stops = np.linspace(first, last, whole_number("points", points, 1) + 1).round().astype(np.int64)
+    rows: list[Values] = []
+    if history.links == len(history):
+        for some in np.split(stops, range(MOST_STOPS, len(stops), MOST_STOPS)):
+            nodes = [history.head(stop).nodes for stop in some]
+            rows += _measure(history.source, history.target, history.directed, some, nodes)
+    else:
+        for stop in stops:
+            rows += _final(history.head(stop))
+    return pd.DataFrame(rows, columns=_names(history), dtype=np.float64).rename_axis("step").reset_index()
+
+
+def _names(history: History) -> list[str]:
+    return [*STATISTICS, *DIRECTED_STATISTICS * history.directed]
+
+
+def _final(history: History) -> Iterator[Values]:
+    return _measure(*history.final_links(), history.directed, np.array([history.links]), [history.nodes])
+
+
+def _measure(
+    source: Array, target: Array, directed: bool, stops: Array, nodes: list[int]
+) -> Iterator[Values]:
+    """The statistics of the first so many links at each stop, among so many nodes."""
+    source, target, room = source[: stops[-1]], target[: stops[-1]], max(nodes[-1], 1)
+    if directed:
+        pairs = np.flatnonzero(first_of_link(source, target, False) == np.arange(len(source)))
+        sums = sums_at(source[pairs], target[pairs], room, np.searchsorted(pairs, stops))
+    else:
+        sums = sums_at(source, target, room, stops)
+    outgoing, incoming = np.zeros((2, room), np.int64)
+    for since, stop, count, found in zip(np.r_[0, stops], stops, nodes, sums, strict=False):
+        values: Values = {"nodes": count, "links": stop}
+        nodes_by_degree = found.nodes_by_degree
+        if directed:
+            outgoing += np.bincount(source[since:stop], minlength=room)
+            incoming += np.bincount(target[since:stop], minlength=room)
+            nodes_by_degree = np.bincount(outgoing + incoming)
+            values["reciprocity"] = (2 * stop - _moment(found.nodes_by_degree, 1)) / max(stop, 1)
+            values["max_in_degree"], values["max_out_degree"] = incoming.max(), outgoing.max()
+        if count:
+            values |= _of_degrees(nodes_by_degree, count) | _of_neighbours(found, count)
+        yield values
+
+
+def _of_degrees(nodes_by_degree: Array, nodes: int) -> Values:
+    return {
+        "d1": nodes_by_degree[1:2].sum() / nodes,
+        "d2": nodes_by_degree[2:3].sum() / nodes,
+        "mean_square_degree": _moment(nodes_by_degree, 2) / nodes,
+        "max_degree": np.flatnonzero(nodes_by_degree)[-1],
+    }
+
+
+def _of_neighbours(sums: Sums, nodes: int) -> Values:
+    ends, squares, cubes = (_moment(sums.nodes_by_degree, power) for power in (1, 2, 3))
+    spread = ends * cubes - squares**2
+    return {
+        "assortativity": (2 * ends * sums.degree_products - squares**2) / spread if spread else np.nan,
+        "transitivity": 2 * sums.corners / max(squares - ends, 1),
+        "mean_clustering": sums.clustering / nodes,
+    }
+
+
+def _moment(nodes_by_degree: Array, power: int) -> int:
+    """In Python's whole numbers, which neither overflow on hubs nor cancel on nearly regular graphs."""
+    degrees = np.flatnonzero(nodes_by_degree)
+    pairs = zip(degrees.tolist(), nodes_by_degree[degrees].tolist(), strict=True)
+    return sum(count * degree**power for degree, count in pairs)
 
 
 def degree_distribution(history: History) -> pd.DataFrame:
-    """How many nodes of the final network have each degree; if it is directed, each in- and out-degree too."""
-    degrees = {"count": history.degrees()}
+    """How many nodes of the final network have each degree and, if directed, each in- and out-degree."""
+    degrees = {"count": require_history("history", history).degrees()}
     if history.directed:
         ends = zip(("out_count", "in_count"), history.final_links(), strict=True)
         degrees |= {name: np.bincount(end, minlength=history.nodes) for name, end in ends}
-    size = degrees["count"].max() + 1
+    size = degrees["count"].max(initial=0) + 1
     table = pd.DataFrame({name: np.bincount(values, minlength=size) for name, values in degrees.items()})
     return table[table.any(axis=1)].rename_axis("degree").reset_index()

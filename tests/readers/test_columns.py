@@ -164,7 +164,7 @@ def test_first_and_last_sighting(rows):
         ({"columns": {"time": 3}}, "no column 3"),
         ({"columns": {"source": 0, "target": 0}}, "two roles"),
         ({"header": "yes"}, "true or false"),
-        ({"skip_rows": -1}, "at least 0"),
+        ({"skip_rows": -1}, "0 or more"),
         ({"session_gap": 5}, "only with kind=visits"),
         ({"encoding": "klingon"}, "Unknown encoding"),
         ({"separator": "::"}, "one character"),

@@ -5,6 +5,7 @@ Categories are text, and None where missing.
 """
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,8 @@ import pandas as pd
 from fetaflow import readers
 from fetaflow.engine.codes import Array
 from fetaflow.errors import FetaflowError
+
+from .names import as_written
 
 if TYPE_CHECKING:
     from .history import History
@@ -44,17 +47,19 @@ def node_attributes(specs: Any, start: "History", nodes: int, rng: np.random.Gen
         name: (values[: start.nodes], values[start.nodes :] if len(values) > start.nodes else values)
         for name, values in start.attributes.items()
     }
-    found |= {name: _values(name, spec, start, nodes, rng) for name, spec in (specs or {}).items()}
-    copied = rng.random(nodes) if any(len(own) < nodes for own, _ in found.values()) else np.zeros(0)
+    copied = cache(lambda: rng.random(nodes))  # how far down the known nodes each one's model is
+    found |= {name: _values(name, spec, start, nodes, rng, copied) for name, spec in (specs or {}).items()}
     attributes = {}
     for name, (own, pool) in found.items():
-        values = np.ma.concatenate([own[:nodes], pool[(copied[len(own) :] * len(pool)).astype(int)]])
+        values = own[:nodes]
+        if len(own) < nodes:
+            values = np.ma.concatenate([own, pool[(copied()[len(own) :] * len(pool)).astype(int)]])
         attributes[name] = values if np.ma.is_masked(values) else np.asarray(values)
     return attributes
 
 
 def _values(
-    name: str, spec: Any, start: "History", nodes: int, rng: np.random.Generator
+    name: str, spec: Any, start: "History", nodes: int, rng: np.random.Generator, copied: Callable[[], Array]
 ) -> tuple[Array, Array]:
     """The values of the first nodes, and those that later ones copy."""
     if isinstance(spec, str) and spec.lower() in DISTRIBUTIONS:
@@ -75,20 +80,20 @@ def _values(
                 f"The attribute {name!r} has {len(column):,} values for {start.nodes:,} nodes."
             )
         return pool[:-1], pool[:-1]
-    listed = column.index.astype(str)
+    listed = as_written(column.index)
     if listed.has_duplicates:
         raise FetaflowError(
             f"The attribute {name!r} lists node {listed[listed.duplicated()][0]!r} twice: keep one."
         )
     if not len(start.given_names):
         # Nodes that are grown from nothing are named 0, 1, ...: they take their own values, where listed.
-        places = listed.get_indexer(pd.RangeIndex(nodes).astype(str))
-        return pool[np.where(places < 0, rng.integers(len(listed), size=nodes), places)], pool[:-1]
-    places = listed.get_indexer(start.names.astype(str))
-    if (places < 0).all():
+        places = listed.get_indexer(as_written(pd.RangeIndex(nodes)))
+        return pool[np.where(places < 0, (copied() * len(listed)).astype(int), places)], pool[:-1]
+    places = listed.get_indexer(as_written(start.names))
+    if len(places) and (places < 0).all():
         raise FetaflowError(
-            f"No node of the attribute {name!r} is in the network: it lists {listed[0]!r}, and the network has "
-            f"{start.names[0]!r}. Name the nodes as the links do."
+            f"No node of the attribute {name!r} is in the network: it lists {listed[0]!r}, "
+            f"and the network has {start.names[0]!r}. Name the nodes as the links do."
         )
     return pool[places], pool[:-1]
 

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from fetaflow.engine.codes import Array
+from fetaflow.engine.numbering import first_equal, first_of_link
 from fetaflow.errors import FetaflowError
 from fetaflow.readers import parse_duration, parse_time
 
-from .rows import Rows
+from .rows import NO_GROUP, Rows
 
 
 def times_for(setting: str, time: Array | None) -> pd.Series:
@@ -24,22 +25,26 @@ def keep_window(rows: Rows, start: Any, end: Any) -> None:
     time = times_for("A time window", rows.time)
     low = time.min() if start is None else parse_time(start, time)
     high = time.max() if end is None else parse_time(end, time)
+    if start is not None and end is not None and low > high:
+        raise FetaflowError(f"The time window starts ({start}) after it ends ({end}). Swap start and end.")
+    if rows.last_seen is not None and end is not None:
+        rows.last_seen = pd.Series(rows.last_seen).clip(upper=high).to_numpy()  # nothing later has a say
     rows.keep(time.between(low, high).to_numpy(), "outside the time window")
 
 
 def keep_small_groups(rows: Rows, largest: int) -> None:
     if rows.group is None:
         return
-    members = pd.DataFrame({"group": np.tile(rows.group, 2), "node": np.r_[rows.source, rows.target]})
-    sizes = members.drop_duplicates()["group"].value_counts()
-    too_large = sizes.index[sizes > largest].drop(0, errors="ignore")  # 0 marks links outside any group
-    rows.keep(~np.isin(rows.group, too_large), "group too large")
+    group = first_equal(rows.group)
+    twice = np.tile(group, 2)
+    membership = first_of_link(twice, np.r_[rows.source, rows.target], True)
+    sizes = np.bincount(twice[membership == np.arange(len(twice), dtype=np.int32)])
+    rows.keep((sizes[group] <= largest) | (rows.group == NO_GROUP), "group too large")
 
 
 def keep_seen_within(rows: Rows, duration: Any) -> None:
     """A link's last sighting is the latest of all its rows, so its earliest row stays with it."""
-    seen = times_for("seen_within", rows.time)
-    if rows.last_seen is not None:
-        seen = pd.Series(rows.last_seen).fillna(seen)
-    latest = seen.groupby(rows.keys(), sort=False).transform("max")
-    rows.keep((latest >= seen.max() - parse_duration(duration, seen)).to_numpy(), "not seen lately")
+    seen = times_for("seen_within", rows.time if rows.last_seen is None else rows.last_seen)
+    link, is_recent = rows.links(), np.zeros(len(rows), np.bool_)
+    is_recent[link[seen >= seen.max() - parse_duration(duration, seen)]] = True
+    rows.keep(is_recent[link], "not seen lately")

@@ -12,6 +12,7 @@ import pandas as pd
 from fetaflow import readers
 from fetaflow.engine.codes import ARRIVE, CODES_OF, INWARD, MORE, PAIR, REMOVE, Array
 from fetaflow.engine.counting import touches
+from fetaflow.engine.numbering import first_of_link
 from fetaflow.errors import FetaflowError, whole_number
 
 from .attributes import node_attributes
@@ -38,15 +39,14 @@ class History:
     step_starts: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # rows, where it was evolved
     dropped: Mapping[str, int] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)
-    both_ways: float = (
-        0.0  # the share of an undirected history's links that its events gave in both directions
-    )
+    both_ways: float = 0.0  # if undirected, the share of links that the events added in both directions
 
     def __len__(self) -> int:
         return len(self.source)
 
     def __repr__(self) -> str:
-        return f"<History: {self.nodes:,} nodes, {self.links:,}{' directed' * self.directed} links, warm-up {self.warmup:,} of {len(self):,}>"
+        links = f"{self.links:,}{' directed' * self.directed} links"
+        return f"<History: {self.nodes:,} nodes, {links}, warm-up {self.warmup:,} of {len(self):,}>"
 
     @cached_property
     def nodes(self) -> int:
@@ -126,9 +126,8 @@ class History:
             raise FetaflowError(
                 f"A model's switches must be in order of time: {since} is not before {until}."
             )
-        return 0 if first is None else int((times < first).sum()), len(self) if last is None else int(
-            (times < last).sum()
-        )
+        start = 0 if first is None else int((times < first).sum())
+        return start, len(self) if last is None else int((times < last).sum())
 
     def schedule(self) -> Array:
         """The operations as a simulation takes them, with directed links to newcomers marked."""
@@ -145,7 +144,8 @@ class History:
 
     def surviving_rows(self) -> Array:
         """The rows that added the links that are there at the end."""
-        is_last = ~pd.Index(link_keys(self.source, self.target, self.directed)).duplicated(keep="last")
+        backwards = first_of_link(self.source[::-1].copy(), self.target[::-1].copy(), self.directed)
+        is_last = (backwards == np.arange(len(self), dtype=np.int32))[::-1]
         return np.flatnonzero(is_last & (self.operation != REMOVE))
 
     def degrees(self) -> Array:
@@ -186,7 +186,8 @@ class History:
         graph, names = nx.DiGraph() if self.directed else nx.Graph(), self.names.tolist()
         graph.add_nodes_from(names)
         for name, values in self.attributes.items():
-            nx.set_node_attributes(graph, dict(zip(names, values.tolist(), strict=False)), name)
+            pairs = zip(names, values.tolist(), strict=False)
+            nx.set_node_attributes(graph, {node: value for node, value in pairs if value is not None}, name)
         rows = self.surviving_rows()
         ends = self.names[self.source[rows]].tolist(), self.names[self.target[rows]].tolist()
         if self.time is None:

@@ -4,30 +4,32 @@ import numpy as np
 import pandas as pd
 
 from fetaflow.engine.codes import Array
-from fetaflow.engine.ties import sequence_arrivals
+from fetaflow.engine.sorting import hashed_order, stable_order
+from fetaflow.engine.ties import arrivals_together, hash_rows
 
-from .rows import Rows, hash_names
+from .names import hash_names
+from .rows import Rows
 
 
 def order_as_simple_graph(rows: Rows, seed: int | None) -> None:
-    """Sort by time and drop what changes nothing. Ties are shuffled by the seed, or left in the file's order."""
+    """Sort by time and drop what changes nothing. Without a seed, ties stay in the file's order."""
     rows.last_seen = None
     if rows.time is not None and (rows.time[1:] < rows.time[:-1]).any():
-        rows.take(np.argsort(rows.time, kind="stable"))
+        rows.take(stable_order(rows.time))
     if seed is None or rows.time is None or (rows.time[1:] != rows.time[:-1]).all():
         _drop_idle_changes(rows)
         return
     # Hashes of names, not places, so that neither the rows' order nor any later row has a say.
     node_hash = _mix(hash_names(rows.names), np.random.SeedSequence(seed).generate_state(1, np.uint64))
-    rows.take(_sorted_by(_runs(rows.time), _mix(node_hash[rows.source], ~node_hash[rows.target])))
+    _shuffle(rows, node_hash)
     if rows.group is not None:
-        lone = _mix(node_hash[rows.source], ~node_hash[rows.target])
-        rows.group = np.where(rows.group == 0, lone, _mix(rows.group, np.uint64(seed % 2**64)))
-        rows.take(_sorted_by(_runs(rows.time), rows.group))
+        rows.group = _mix(rows.group, np.uint64(seed % 2**64))
+        rows.take(hashed_order(rows.group, _runs(rows.time)), keeps_time=True)
     if rows.removes is not None:
-        _put_reversals_last(rows)
+        _put_outcomes_last(rows)
     _drop_idle_changes(rows)
-    _keep_arrivals_together(rows, node_hash)
+    order = arrivals_together(rows.source, rows.target, _runs(rows.time, rows.group), node_hash)
+    rows.take(order, keeps_time=True)
 
 
 def _mix(one: Array, other: Array | np.uint64) -> Array:
@@ -37,32 +39,25 @@ def _mix(one: Array, other: Array | np.uint64) -> Array:
 def _runs(*columns: Array | None) -> Array:
     """Number the runs of rows that are equal in every column."""
     starts = np.logical_or.reduce([column[1:] != column[:-1] for column in columns if column is not None])
-    return np.r_[0, np.cumsum(starts)]
+    return np.cumsum(np.r_[False, starts], dtype=np.int32)
 
 
-def _sorted_by(run: Array, hashes: Array) -> Array:
-    """The stable order by run, then by hash."""
-    key = (run.astype(np.uint64) << np.uint64(32)) | (hashes >> np.uint64(32))
-    order = np.argsort(key)
-    # The quick sort is not stable and saw half of each hash: settle the rows that it took as equal.
-    same = key[order[1:]] == key[order[:-1]]
-    places = np.flatnonzero(np.r_[False, same] | np.r_[same, False])
-    equal = np.sort(order[places])
-    order[places] = equal[np.lexsort((hashes[equal], run[equal]))]
-    return order
+def _shuffle(rows: Rows, node_hash: Array) -> None:
+    hashes = np.empty(len(rows), np.uint64)
+    hash_rows(rows.source, rows.target, node_hash, hashes)
+    rows.take(hashed_order(hashes, _runs(rows.time)), keeps_time=True)
 
 
 def _drop_idle_changes(rows: Rows) -> None:
-    keys = rows.keys()
+    link = rows.links()
+    is_first = link == np.arange(len(rows), dtype=np.int32)
+    rows.both_ways = _share_both_ways(rows, link)
     if rows.removes is None:
-        link = pd.factorize(keys)[0]
-        is_first = np.r_[True, link[1:] > np.maximum.accumulate(link)[:-1]]
-        if not is_first.all():
-            turned = link[rows.source != rows.source[is_first][link]]
-            rows.both_ways = float(np.count_nonzero(np.bincount(turned)) / is_first.sum())
         rows.keep(is_first, "repeated link")
         return
-    absent = pd.Series(rows.removes).groupby(keys, sort=False).shift(fill_value=True).to_numpy()
+    # Whether or not a row changes anything, its link is there afterwards if the row adds it.
+    by_link, absent = stable_order(link), is_first
+    absent[by_link[1:]] |= rows.removes[by_link[:-1]]
     repeated, missing = ~absent & ~rows.removes, absent & rows.removes
     rows.keep(~repeated, "repeated link")
     rows.keep(~missing[~repeated], "removal of a link that is not there")
@@ -70,32 +65,31 @@ def _drop_idle_changes(rows: Rows) -> None:
         rows.removes = None
 
 
-def _put_reversals_last(rows: Rows) -> None:
-    """A link both added and removed at one time ends as it began: the change that restores it comes last."""
+def _share_both_ways(rows: Rows, link: Array) -> float:
+    """Of the links that are added, the share added in both directions. Either end may ask for a removal."""
+    adds = True if rows.removes is None else ~rows.removes
+    upward = rows.source < rows.target
+    up, down = np.zeros((2, len(rows)), np.bool_)
+    up[link[upward & adds]] = down[link[~upward & adds]] = True
+    return int(np.count_nonzero(up & down)) / max(int(np.count_nonzero(up | down)), 1)
+
+
+def _put_outcomes_last(rows: Rows) -> None:
+    """A link both added and removed at one time ends as most of those rows say, or else as it began."""
     assert rows.removes is not None
-    run, keys, removes = _runs(rows.time), rows.keys(), pd.Series(rows.removes)
-    share = removes.groupby([run, keys], sort=False).transform("mean")
-    both = (share > 0) & (share < 1)
-    if both.any():
-        was_absent = share.mask(both).groupby(keys, sort=False).ffill().fillna(1) == 1
-        restores = (both & (removes == was_absent)).to_numpy()
-        rows.group = np.where(
-            restores, np.iinfo(np.uint64).max, np.uint64(0) if rows.group is None else rows.group
-        )
-        rows.take(np.lexsort((restores, run)))
-
-
-def _keep_arrivals_together(rows: Rows, node_hash: Array) -> None:
-    """Within each tie, or each group of it, shuffle lone changes and whole arrivals."""
-    source, target, tie = rows.source, rows.target, _runs(rows.time, rows.group)
-    first_tie = np.full(len(node_hash), len(rows))
-    np.minimum.at(first_tie, source, tie)
-    np.minimum.at(first_tie, target, tie)
-    arriving = np.maximum(first_tie[source], first_tie[target]) == tie
-    arrivals, lone = np.flatnonzero(arriving), np.flatnonzero(~arriving)
-    sequence, leader = sequence_arrivals(
-        source[arrivals], target[arrivals], tie[arrivals], first_tie, np.argsort(node_hash).astype(np.int32)
-    )
-    order = np.r_[arrivals[sequence], lone]
-    place = np.r_[node_hash[leader], _mix(node_hash[source[lone]], ~node_hash[target[lone]])]
-    rows.take(order[_sorted_by(tie[order], place)])
+    link, run = rows.links(), _runs(rows.time)
+    by_link = stable_order(link)
+    link, removes = link[by_link], rows.removes[by_link]
+    moment = _runs(link, run[by_link])
+    added, removed = (np.bincount(moment[chosen], minlength=moment[-1] + 1) for chosen in (~removes, removes))
+    both = ((added > 0) & (removed > 0))[moment]
+    if not both.any():
+        return
+    balance = (added - removed)[moment]
+    # The latest row of its link whose time settles the matter, or else the link's first.
+    decided = np.maximum.accumulate(np.where((balance != 0) | (link == by_link), np.arange(len(rows)), 0))
+    last = np.empty(len(rows), np.bool_)
+    last[by_link] = both & (removes == (balance[decided] <= 0))
+    # A group of their own keeps those rows last when the ties are shuffled again.
+    rows.group = np.where(last, np.iinfo(np.uint64).max, np.uint64(0) if rows.group is None else rows.group)
+    rows.take(stable_order(2 * run + last), keeps_time=True)

@@ -61,6 +61,7 @@ def prepare(
         raise FetaflowError(f"directed must be true or false, not {directed!r}.")
     one_of("ties", ties, ("shuffle", "file"))
     one_of("disconnected", disconnected, ("keep", "delay", "drop"))
+    seed = whole_number("seed", seed, 0)
     if hasattr(events, "is_directed"):
         if directed and not events.is_directed():
             raise FetaflowError(
@@ -68,6 +69,9 @@ def prepare(
             )
         attributes = graph_nodes(events) if attributes is None else attributes
     events = as_events(events)
+    reading = events.attrs.get("reading", {})
+    if "action" in events or seen_within is not None:
+        _require_same_direction(reading, bool(directed))
     rows = Rows.of(events, bool(directed))
     if start is not None or end is not None:
         filters.keep_window(rows, start, end)
@@ -76,13 +80,21 @@ def prepare(
     if seen_within is not None:
         filters.keep_seen_within(rows, seen_within)
     rows.keep(rows.source != rows.target, "self-loop")
-    ordering.order_as_simple_graph(rows, whole_number("seed", seed, 0) if ties == "shuffle" else None)
+    ordering.order_as_simple_graph(rows, seed if ties == "shuffle" else None)
     if disconnected != "keep":
         _keep_connected(rows, delay=disconnected == "delay")
     if first_links is not None:
         rows.keep(np.arange(len(rows)) < whole_number("first_links", first_links, 1), "after first_links")
-    history = _history(rows, warmup_length(rows.time, len(rows), warmup), events.attrs.get("reading", {}))
+    history = _history(rows, warmup_length(rows.time, len(rows), warmup), reading)
     return history if attributes is None else history.with_attributes(attributes, seed)
+
+
+def _require_same_direction(reading: Mapping[str, Any], directed: bool) -> None:
+    """In snapshots, when a link vanishes depends on whether its reverse counts as the same link."""
+    if reading.get("how", {}).get("direction") == ("ignored" if directed else "kept"):
+        raise FetaflowError(
+            f"These snapshots were read with directed={not directed}. Give read and prepare the same one."
+        )
 
 
 def _keep_connected(rows: Rows, delay: bool) -> None:
@@ -95,7 +107,7 @@ def _keep_connected(rows: Rows, delay: bool) -> None:
 
 
 def _history(rows: Rows, warmup: int, reading: Mapping[str, Any]) -> History:
-    source, target, operation = rows.source.copy(), rows.target.copy(), np.empty(len(rows), np.int8)
+    source, target, operation = rows.source, rows.target, np.empty(len(rows), np.int8)
     removes = np.zeros(len(rows), np.bool_) if rows.removes is None else rows.removes
     tied = (
         np.ones(len(rows), np.bool_) if rows.time is None else np.r_[False, rows.time[1:] == rows.time[:-1]]

@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 
 from fetaflow.engine.codes import Array
+from fetaflow.engine.numbering import first_of_link
+from fetaflow.engine.threads import parallel_map
 from fetaflow.errors import FetaflowError
+from fetaflow.limits import require_room
 
-from .history import link_keys
+from .names import hash_names, number_nodes
 
+NO_GROUP = np.uint64(0)
 _COLUMNS = ("source", "target", "time", "last_seen", "group", "removes")
 
 
@@ -32,8 +36,9 @@ class Rows:
     def of(cls, events: pd.DataFrame, directed: bool) -> "Rows":
         if events.empty:
             raise FetaflowError("There are no links to prepare: the table of events is empty.")
-        ends, names = pd.factorize(pd.concat([events["source"], events["target"]], ignore_index=True))
-        source, target = ends.astype(np.int32).reshape(2, -1)
+        require_room(len(events), "Preparing these events")
+        ends, names = number_nodes(events["source"], events["target"])
+        source, target = ends.reshape(2, -1)
         time, last_seen = (
             events[name].to_numpy(copy=True) if name in events and events[name].notna().any() else None
             for name in ("time", "last_seen")
@@ -41,7 +46,7 @@ class Rows:
         group = removes = None
         if "group" in events:
             codes, groups = pd.factorize(events["group"])
-            group = np.append(hash_names(groups), np.uint64(0))[codes]
+            group = np.append(hash_names(groups) * (groups != ""), NO_GROUP)[codes]
         if "action" in events:
             removes = (events["action"] == "remove").to_numpy(np.bool_, copy=True)
         return cls(
@@ -51,31 +56,29 @@ class Rows:
     def __len__(self) -> int:
         return len(self.source)
 
-    def keys(self) -> Array:
-        return link_keys(self.source, self.target, self.directed)
+    def links(self) -> Array:
+        """For each row, the first that has its link."""
+        return first_of_link(self.source, self.target, self.directed)
 
-    def take(self, chosen: Array) -> None:
-        """Reorder, or select, every column."""
-        for name in _COLUMNS:
-            if (column := getattr(self, name)) is not None:
-                setattr(self, name, column[chosen])
+    def take(self, chosen: Array, keeps_time: bool = False) -> None:
+        """Reorder, or select, every column. An order within ties leaves the times as they are."""
+        names = [name for name in _COLUMNS if getattr(self, name) is not None]
+        if keeps_time:
+            names.remove("time")
+        parallel_map(lambda name: setattr(self, name, getattr(self, name)[chosen]), names, len(chosen))
 
     def keep(self, chosen: Array, reason: str) -> None:
         """Take the rows that a mask or a list of positions gives, and count the rest as dropped."""
+        kept = len(chosen)
         if chosen.dtype == np.bool_:
             if chosen.all():
                 return
-            chosen = np.flatnonzero(chosen)
-        if lost := len(self) - len(chosen):
+            kept = int(np.count_nonzero(chosen))
+        if lost := len(self) - kept:
             self.dropped[reason] = self.dropped.get(reason, 0) + lost
-        if not len(chosen):
+        if not kept:
             reasons = ", ".join(f"{name}: {count:,}" for name, count in self.dropped.items())
             raise FetaflowError(
                 f"No link is left after preparation ({reasons}). Check the file and the rules."
             )
         self.take(chosen)
-
-
-def hash_names(names: pd.Index) -> Array:
-    """Hashes of the names as text, so that a file and a table of numbers agree."""
-    return pd.util.hash_array(names.astype(str).to_numpy(object), categorize=False)

@@ -37,6 +37,7 @@ def warmup_length(time: Array | None, changes: int, warmup: Mapping[str, Any] | 
             length = int(starts[count]) if count < len(starts) else changes
     if length >= changes:
         raise FetaflowError(
-            f"The warm-up ({rule}: {value}) takes all {changes:,} links and leaves nothing to score. Shorten it."
+            f"The warm-up ({rule}: {value}) takes all {changes:,} links and leaves nothing to score. "
+            "Shorten it."
         )
     return length

@@ -99,11 +99,14 @@ def _row_per_group(
 def _row_per_member(table: Table, roles: Roles, times: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
     names = table.names(roles.require("member"), "member")
     groups = pd.factorize(table.names(roles.require("group"), "group"), sort=True)[0]
-    first_row = np.unique(groups, return_index=True)[1][groups]
+    first_rows = np.unique(groups, return_index=True)[1]
+    first_row = first_rows[groups]
     keys = [first_row]
     if not pd.isna(times[0]):
         table.refuse(times != times[first_row], "an earlier row gives this group another time.")
         keys.insert(0, pd.factorize(names, sort=True)[0])
+        # Numbered by time first, so that a later group has no say in an earlier one's number.
+        groups = np.argsort(np.argsort(times[first_rows], kind="stable"))[groups]
     if (column := roles.get("position")) is not None:
         table.refuse(is_blank(table.columns[column]), "the position is missing.")
         positions = as_numbers(table.columns[column])

@@ -56,12 +56,18 @@ def read_ends(roles: Roles) -> pd.DataFrame:
     columns = {role: roles.require(role) for role in ("source", "target")}
     ends = {role: table.names(column, role) for role, column in columns.items()}
     if table.header and table.from_file:
-        again = ends["source"] == table.header[columns["source"]]
-        if again.any():
-            table.refuse(
-                again & (ends["target"] == table.header[columns["target"]]), "the header comes again."
-            )
+        _refuse_second_header(table, table.header, columns["source"])
     return pd.DataFrame(ends, copy=False)
+
+
+def _refuse_second_header(table: Table, header: list[str], source: int) -> None:
+    """Files that are pasted together bring their headers along."""
+    again = (as_text(table.columns[source]) == header[source]).to_numpy()
+    if again.any():
+        for label, values in zip(header, table.columns, strict=True):
+            if label:
+                again = again & (as_text(values) == label).to_numpy()
+        table.refuse(again, "the header comes again.")
 
 
 def _unnamed_ends(roles: Roles, count: int) -> list[int]:

@@ -128,7 +128,7 @@ def _typed(values: pd.Series) -> pd.Series:
 
 
 def graph_nodes(graph: Any) -> pd.DataFrame | None:
-    """The attributes of a NetworkX graph's nodes, less those that are not single values, such as positions."""
+    """The attributes of a NetworkX graph's nodes, less those of several values, such as positions."""
     rows = [
         {key: value for key, value in data.items() if pd.api.types.is_scalar(value)}
         for _, data in graph.nodes(data=True)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from datetime import timedelta
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
-from fetaflow.errors import FetaflowError, unknown
+from fetaflow.errors import FetaflowError, one_of, unknown, whole_number
 
 # Each kind's roles. A bare list of column names or positions fills them in this order.
 ROLES = {
@@ -34,8 +34,6 @@ _TYPES: dict[str, tuple[Any, str]] = {
     "header": (bool, "true or false"),
     "removals": (bool, "true or false"),
     "directed": (bool, "true or false"),
-    "skip_rows": (Integral, "a whole number"),
-    "max_group_size": (Integral, "a whole number"),
     "session_gap": (Real | str | timedelta, "a number, or text such as '30 minutes'"),
 }
 _LEAST = {"skip_rows": 0, "max_group_size": 2}
@@ -74,7 +72,10 @@ def check_options(given: Mapping[str, Any]) -> Options:
             raise unknown("read option", name, defaults)
     changed = {name: value for name, value in given.items() if value is not None and value != defaults[name]}
     for name, value in changed.items():
-        _check_value(name, value)
+        if name in _LEAST:
+            changed[name] = whole_number(f"The read option {name}", value, _LEAST[name])
+        else:
+            _check_value(name, value)
     for name, kinds in _KINDS_OF_OPTION.items():
         if name in changed and changed.get("kind", "links") not in kinds:
             raise FetaflowError(f"The read option {name} applies only with kind={' or kind='.join(kinds)}.")
@@ -85,12 +86,10 @@ def check_options(given: Mapping[str, Any]) -> Options:
 
 def _check_value(name: str, value: Any) -> None:
     expected, described = _TYPES.get(name, (str, "text"))
-    if name in _CHOICES and value not in _CHOICES[name]:
-        raise unknown(name, value, _CHOICES[name])
+    if name in _CHOICES:
+        one_of(name, value, _CHOICES[name])
     if not isinstance(value, expected) or (isinstance(value, bool) and expected is not bool):
         raise FetaflowError(f"The read option {name} must be {described}, not {value!r}.")
-    if name in _LEAST and value < _LEAST[name]:
-        raise FetaflowError(f"The read option {name} must be at least {_LEAST[name]}, not {value}.")
     if value == "" and name != "comments":
         raise FetaflowError(f"The read option {name} can't be empty.")
 

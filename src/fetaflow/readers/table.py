@@ -91,8 +91,6 @@ def is_blank(values: pd.Series) -> np.ndarray:
 
 
 def as_text(values: pd.Series) -> pd.Series:
-    if is_text(values):
-        return values.astype("str")
     if values.dtype.kind in "iuf":  # Arrow is faster, and writes the float 7.0 as 7.
         return from_arrow(pa.array(values).cast(pa.large_string()))
     return values.astype("str")

@@ -94,10 +94,16 @@ def _with_text_names(events: pd.DataFrame, format: str) -> pd.DataFrame:
 def _write_csv(events: pd.DataFrame, path: Path) -> None:
     # Arrow writes 2.0 as 2, which would come back a whole number.
     whole = [name for name, values in events.items() if values.dtype.kind == "f" and (values % 1 == 0).all()]
-    table = pa.Table.from_pandas(events.astype(dict.fromkeys(whole, "str")), preserve_index=False)
+    _write_text(events.astype(dict.fromkeys(whole, "str")), path, ",", header=True)
+
+
+def _write_text(events: pd.DataFrame, path: Path, separator: str, header: bool) -> None:
+    quoting = "none" if separator == " " else "needed"
+    options = arrow_csv.WriteOptions(include_header=False, delimiter=separator, quoting_style=quoting)
     with _open(path) as stream:
-        stream.write(",".join(events.columns).encode() + b"\n")
-        arrow_csv.write_csv(table, stream, arrow_csv.WriteOptions(include_header=False))
+        if header:  # Arrow would put it in quotes.
+            stream.write(separator.join(events.columns).encode() + b"\n")
+        arrow_csv.write_csv(pa.Table.from_pandas(events, preserve_index=False), stream, options)
 
 
 def _write_parquet(events: pd.DataFrame, path: Path) -> None:
@@ -119,12 +125,12 @@ def _write_feta(events: pd.DataFrame, path: Path) -> None:
         raise FetaflowError(f"FETA's list can't hold {held}. Write CSV, Parquet or GraphML.")
     if "time" in events:
         events = events.assign(time=_whole_times(events["time"].to_numpy()))
-    _write_lines(events, path, b"")
+    _write_text(events, path, " ", header=False)
     # FETA's own lists have no header, so one is added only where the columns would be in doubt.
     with suppress(FetaflowError):
         if read(path, format="text")[events.columns].equals(events):
             return
-    _write_lines(events, path, " ".join(events.columns).encode() + b"\n")
+    _write_text(events, path, " ", header=True)
 
 
 def _whole_times(times: np.ndarray) -> np.ndarray:
@@ -134,11 +140,3 @@ def _whole_times(times: np.ndarray) -> np.ndarray:
             f"FETA's list holds whole times or seconds, not {times[whole != times][0]}. Write CSV or Parquet."
         )
     return whole.astype(np.int64)
-
-
-def _write_lines(events: pd.DataFrame, path: Path, header: bytes) -> None:
-    first, *rest = (as_text(events[column]) for column in events)
-    for column in rest:
-        first = first + " " + column
-    with _open(path) as stream:
-        stream.write(header + "\n".join(first.tolist()).encode() + b"\n")

@@ -1,0 +1,74 @@
+"""Stable orders of many rows.
+
+NumPy's `sort` is many times faster than its `argsort`, so each key carries its row in its low bits.
+"""
+
+import numpy as np
+
+from .codes import Array
+from .compiling import inlined, kernel
+
+_HALF = np.uint64(32)
+
+
+def stable_order(values: Array) -> Array:
+    """What a stable `argsort` gives for whole numbers or dates, and for finite floats."""
+    if values.dtype.kind == "f":
+        bits = np.abs(values).astype(np.float64, copy=False).view(np.int64)
+        values = np.where(values < 0, -bits, bits)
+    values = values.astype(np.int64, copy=False)
+    above_least = (values - values.min()).view(np.uint64)
+    row_bits, order = len(values).bit_length(), None
+    # Where the keys are too wide to share a number with the rows, their low digits go first.
+    for low in range(0, max(int(above_least.max()).bit_length(), 1), 64 - row_bits):
+        keys = (above_least if order is None else above_least[order]) >> np.uint64(low)
+        keys <<= np.uint64(row_bits)
+        keys |= np.arange(len(keys), dtype=np.uint32)
+        keys.sort()
+        step = keys.astype(np.int32) & ((1 << row_bits) - 1)
+        order = step if order is None else order[step]
+    assert order is not None
+    return order
+
+
+def hashed_order(hashes: Array, run: Array) -> Array:
+    """The stable order by run, then by hash. Runs count from 0, and hashes are evenly spread."""
+    keys, order = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int32)
+    row_bits = np.uint64(len(hashes).bit_length())
+    _pack(hashes, run, np.zeros(run.max(initial=0) + 2, np.uint32), row_bits, keys)
+    keys.sort()
+    _unpack(keys, hashes, row_bits, order)
+    return order
+
+
+@kernel
+def _pack(hashes: Array, run: Array, start: Array, row_bits: np.uint64, keys: Array) -> None:
+    """A key is the place, with a fraction, at which its hash puts it within its run."""
+    for row in range(len(run)):
+        start[run[row] + 1] += 1
+    for at in range(1, len(start)):
+        start[at] += start[at - 1]
+    for row in range(len(run)):
+        first, length = np.uint64(start[run[row]]), np.uint64(start[run[row] + 1] - start[run[row]])
+        place = ((first << _HALF) + length * (hashes[row] >> _HALF)) << (_HALF - row_bits)
+        keys[row] = place >> row_bits << row_bits | np.uint64(row)
+
+
+@kernel
+def _unpack(keys: Array, hashes: Array, row_bits: np.uint64, order: Array) -> None:
+    """Take the rows out, and settle by the whole hash the few whose places are equal."""
+    for at in range(len(keys)):
+        place = keys[at] >> row_bits
+        row, to = keys[at] - (place << row_bits), at
+        while to and keys[to - 1] >> row_bits == place and hashes[order[to - 1]] > hashes[row]:
+            order[to] = order[to - 1]
+            to -= 1
+        order[to] = row
+
+
+@inlined
+def scrambled(value: np.uint64) -> np.uint64:
+    """SplitMix64's last step: an even spread that keeps distinct numbers distinct."""
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
