@@ -82,6 +82,7 @@ def test_names_that_share_a_hash_stay_apart(monkeypatch):
     ("source", "target", "count"),
     [
         (pd.Series([2**60, 2**60 + 1]), pd.Series([1.0, 2.0]), 4),
+        (pd.Series([2**60, -1]), pd.Series([2**60 + 1, -1]), 3),
         (pd.Series([1, 2]), pd.Series(["1", "3"]), 4),
         (pd.Series(["a", "b"], dtype="category"), pd.Series(["b", "a"], dtype="category"), 2),
         (pd.Series(["a", "b"], dtype="string[python]"), pd.Series(["b", "c"]), 3),

@@ -20,6 +20,9 @@ def number_nodes(source: pd.Series, target: pd.Series) -> tuple[Array, pd.Index]
     ends = pd.concat([source, target], ignore_index=True)
     if isinstance(ends.dtype, pd.StringDtype):
         return _number_texts(pa.chunked_array(pa.array(ends, pa.large_string())))
+    if ends.dtype == np.int64:  # pandas's hash keeps distinct whole numbers distinct
+        numbers, rows = _number_hashes(pd.util.hash_array(ends.to_numpy()))
+        return numbers, pd.Index(ends.to_numpy()[rows])
     if isinstance(ends.dtype, pd.CategoricalDtype):
         ends = ends.astype(ends.dtype.categories.dtype)
     elif ends.dtype.kind == "f" and source.dtype != target.dtype:  # floats would merge long whole numbers
@@ -28,14 +31,18 @@ def number_nodes(source: pd.Series, target: pd.Series) -> tuple[Array, pd.Index]
     return numbers.astype(np.int32), names
 
 
+def _number_hashes(hashes: Array) -> tuple[Array, Array]:
+    """A number for each row, and each number's first row. It beats a hash table that outgrows the cache."""
+    numbers = first_equal(hashes)
+    rows = np.empty_like(numbers)
+    return numbers, rows[: number_firsts(numbers, rows)]
+
+
 def _number_texts(texts: pa.ChunkedArray) -> tuple[Array, pd.Index]:
-    """Sorting hashes is several times faster than a hash table that has outgrown the processor's cache."""
     batches = [chunk[at : at + _BATCH] for chunk in texts.chunks for at in range(0, len(chunk), _BATCH)]
     cuts = np.cumsum([len(batch) for batch in batches])[:-1]
     for salt in count():
-        numbers = first_equal(_hashes(batches, cuts, salt))
-        rows = np.empty_like(numbers)
-        rows = rows[: number_firsts(numbers, rows)]
+        numbers, rows = _number_hashes(_hashes(batches, cuts, salt))
         firsts = zip(batches, np.r_[0, cuts], np.split(rows, np.searchsorted(rows, cuts)), strict=True)
         names = pa.concat_arrays([batch.take(own - start) for batch, start, own in firsts])
         if _stand_for(names, np.split(numbers, cuts), batches):
