@@ -75,10 +75,10 @@ def drawn_links(history, model, draws=DRAWS):
     model, operations = ff.Model.parse(model), history.schedule()[row:]
     runner = Runner(history.head(row), model, operations, history.nodes, history.attributes, rng)
     runner.run_to(row)
-    network, rows, names = runner._network, np.array([row, row + 1]), history.names.tolist()
+    network, names = runner._network, history.names.tolist()
     saved = [(array, array.copy()) for array in arrays(network) if array.size]
     for _ in range(draws):
-        advance(network, runner._periods[0][1], runner._schedule, runner._tick, row, rows, rng)
+        advance(network, runner._periods[0][1], runner._script, row, row + 1, rng)
         link = names[network.source[row]], names[network.target[row]]
         yield link if history.directed else frozenset(link)
         for array, copy in saved:

@@ -7,10 +7,11 @@ from numpy.random import Generator
 
 from .choosing import HAS_LINK, HAS_ROOM, NOBODY, NOT_YET_CHOSEN, pick
 from .codes import ARRIVE, INNER, INWARD, KIND, MORE, PAIR, REMOVE, Array
-from .compiling import inlined, kernel
+from .compiling import called, inlined, kernel
 from .drawing import RANDOM_TERM, draw_node
 from .matching import draw_matching
 from .network import Network, add_node, change_link, keep_time, refresh
+from .weights import Nodes
 
 
 class Mixtures(NamedTuple):
@@ -18,35 +19,47 @@ class Mixtures(NamedTuple):
 
     first: Array  # by choice set, then for links to a newcomer: the first formula
     below: Array  # by formula: it is for choosers below this degree
-    start: Array  # by formula: its entries in the next two
+    start: Array  # by formula: its entries in the next three
     term: Array
     running_weight: Array
+    keep: Array  # by entry and degree: the chance that a drawn node is kept; the last column serves all above
+
+
+class Script(NamedTuple):
+    """The operations to carry out. The first `given` have their nodes already.
+
+    A survey draws each later one `draws` times, only counts the nodes drawn, and then takes the given ones.
+    """
+
+    operation: Array
+    tick: Array
+    given: int
+    draws: int  # 0 unless it is a survey
+    tally: Array  # by kind of change; degree or recency; doubling range; given or drawn
 
 
 @kernel
 def advance(
-    network: Network,
-    mixtures: Mixtures,
-    operation: Array,
-    tick: Array,
-    given: int,
-    rows: Array,
-    rng: Generator,
+    network: Network, mixtures: Mixtures, script: Script, first: int, stop: int, rng: Generator
 ) -> int:
-    """Carry out `rows[0]` up to `rows[1]`; the first `given` of all rows have their nodes already.
-
-    Stops early where a degree reaches the end of the tables. Returns the row reached.
-    """
+    """Carry out these rows, or those until a degree reaches the end of the tables. Return the row reached."""
     now, last_degree = network.now[0], network.terms.by_degree.shape[1] - 1
-    for row in range(rows[0], rows[1]):
-        keep_time(network, row, tick[row])
-        kind, now.inward = operation[row] & KIND, operation[row] >= INWARD
+    for row in range(first, stop):
+        keep_time(network, row, script.tick[row])
+        kind, now.inward = script.operation[row] & KIND, script.operation[row] >= INWARD
         if kind in (ARRIVE, PAIR):
             now.run_start = row
-        if row >= given:
+        for _ in range(max(script.draws, 1) if row >= script.given else 0):
             chooser, chosen = _choose(network, mixtures, kind, rng)
-            network.source[row], network.target[row] = (chosen, chooser) if now.inward else (chooser, chosen)
+            if script.draws:
+                _tally(network.nodes, script.tally, kind, row, chooser, chosen, 1)
+            else:
+                network.source[row], network.target[row] = (
+                    (chosen, chooser) if now.inward else (chooser, chosen)
+                )
         source, target = np.int64(network.source[row]), np.int64(network.target[row])
+        if script.draws and row >= script.given:
+            _tally(network.nodes, script.tally, kind, row, max(source, target), min(source, target), 0)
         while now.nodes <= max(source, target):
             add_node(network)
         change_link(network, source, target, -1 if kind == REMOVE else 1)
@@ -55,7 +68,15 @@ def advance(
         )
         if now.largest_degree == last_degree:
             return row + 1
-    return rows[1]
+    return stop
+
+
+@called
+def _tally(nodes: Nodes, tally: Array, kind: int, row: int, chooser: int, chosen: int, drawn: int) -> None:
+    for node in (chosen, chooser):
+        if kind != PAIR and (kind > MORE or node == chosen):
+            for measure, value in enumerate((np.int64(nodes.degree[node]), row - nodes.last_link[node])):
+                tally[kind, measure, int(np.ceil(np.log2(value))) + 1 if value else 0, drawn] += 1
 
 
 @inlined
@@ -81,13 +102,14 @@ def _draw(network: Network, mixtures: Mixtures, among: int, chooser: int, rng: G
     while chooser != NOBODY and network.nodes.degree[chooser] >= mixtures.below[formula]:
         formula += 1
     start, stop = mixtures.start[formula], mixtures.start[formula + 1]
-    term = mixtures.term[
-        start + (pick(mixtures.running_weight[start:stop], rng.random()) if stop - start > 1 else 0)
-    ]
-    node = NOBODY
+    entry = start + (pick(mixtures.running_weight[start:stop], rng.random()) if stop - start > 1 else 0)
+    term, keep, node = mixtures.term[entry], mixtures.keep[entry], NOBODY
     while node == NOBODY:
         node = draw_node(network, term, among, chooser, rng)
-        term = RANDOM_TERM
+        if node == NOBODY:
+            term, keep = RANDOM_TERM, keep[:0]
+        elif len(keep) and rng.random() >= keep[min(network.nodes.degree[node], len(keep) - 1)]:
+            node = NOBODY
     return node
 
 

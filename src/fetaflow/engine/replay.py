@@ -8,6 +8,7 @@ Invariant: for a node with questions left, its pushed sum plus the weights on it
 over its neighbours.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -33,12 +34,14 @@ from .compiling import called, inlined, kernel
 from .sums import Sum, add, exact_sum
 from .triangles import Triangles
 from .weights import (
+    HALVINGS_PER_EPOCH,
     Nodes,
     Terms,
     blank_nodes,
     change_degree,
     epoch_at,
     epoch_scale,
+    halvings,
     linear_decay,
     present_scale,
     stored_weight,
@@ -74,7 +77,9 @@ class _Ledger(NamedTuple):
     marks: Array
     nodes: Nodes
     terms: Terms
-    directed: bool
+    changes: Changes
+    row: Array  # the row being answered, and the nodes that have arrived
+    largest_weight: float  # a bound, before decay
 
 
 _ISOLATED = -1  # in a directed network, the nodes with no link from them
@@ -87,13 +92,16 @@ def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> 
     the second for one that has reached the floor.
     """
     count = len(plan.links)
+    tables = terms.by_degree, terms.by_in_degree, terms.by_out_degree, terms.by_triangles, terms.by_node
     ledger = _Ledger(
         np.zeros(count + 3 + terms.group.max(initial=-1), _ACCOUNT),
         np.empty(2 * plan.links.sum(), np.int32),
         np.zeros(count, np.bool_),
         blank_nodes(count, changes.directed),
         terms,
-        changes.directed,
+        changes,
+        np.zeros(2, np.int64),
+        math.prod(float(table.max(initial=1.0)) for table in tables),
     )
     result = np.zeros((5, np.count_nonzero(plan.wanted)))
     _replay(changes, plan, triangles, ledger, result)
@@ -113,6 +121,7 @@ def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: _Ledger,
             _reweigh(ledger, floored, floored + 1, epoch)
             floored += 1
         if plan.wanted[row]:
+            ledger.row[0], ledger.row[1] = row, arrived
             scale = present_scale(terms, 0, row, tick) if terms.settings[0].inverse else 1.0
             _answer(ledger, source, target, operation, epoch, scale, result[:, column])
             column += 1
@@ -202,7 +211,7 @@ def _reweigh(ledger: _Ledger, node: int, floored: int, epoch: int) -> None:
 @inlined
 def _change_degree(ledger: _Ledger, node: int, is_target: bool, sign: int, row: int, epoch: int) -> None:
     was_isolated = ledger.nodes.out_degree[node] == 0
-    change_degree(ledger.nodes, node, is_target, sign, row, ledger.directed)
+    change_degree(ledger.nodes, node, is_target, sign, row, ledger.changes.directed)
     if was_isolated != (ledger.nodes.out_degree[node] == 0):
         account = _current(ledger.accounts, node, epoch)
         isolated = _current(ledger.accounts, _ISOLATED, epoch)
@@ -244,7 +253,7 @@ def _answer(
 ) -> None:
     share = scale * (_whole(ledger, source) == _whole(ledger, target))
     column[TARGET_WEIGHT] = share * _current(ledger.accounts, target, epoch).weight
-    for place in range(FIRST_TOTAL, TARGET_TOTAL + (not ledger.directed)):
+    for place in range(FIRST_TOTAL, TARGET_TOTAL + (not ledger.changes.directed)):
         if operation >= INNER or place == SOURCE_TOTAL:
             chooser = -1 if place == FIRST_TOTAL else source if place == SOURCE_TOTAL else target
             column[place] = scale * _total(ledger, chooser, operation == REMOVE, epoch)
@@ -252,7 +261,7 @@ def _answer(
         column[SOURCE_WEIGHT] = share * _current(ledger.accounts, source, epoch).weight
     if operation in (MORE, INNER):
         ledger.accounts[source].questions_left -= 1
-        ledger.accounts[target].questions_left -= operation == INNER and not ledger.directed
+        ledger.accounts[target].questions_left -= operation == INNER and not ledger.changes.directed
 
 
 @inlined
@@ -285,28 +294,61 @@ def _total(ledger: _Ledger, chooser: int, removing: bool, epoch: int) -> float:
 
 @called
 def _sum_afresh(ledger: _Ledger, chooser: int, removing: bool, epoch: int) -> float:
-    """Add up a choice set node by node, and rebuild the running sums, which forgets their past peak."""
-    accounts, is_neighbour = ledger.accounts, ledger.marks
-    for node in range(len(accounts)):
-        account = _current(accounts, node, epoch)
-        account.high = account.low = account.positive = 0
-        account.weight *= node < len(is_neighbour)
-    for node in range(len(is_neighbour)):
-        account = accounts[node]
-        account.counts = account.weight > 0
-        _push(ledger, np.int64(node), (account.weight, 0.0), np.int64(account.counts), epoch)
-        is_neighbour[node] = False
-        for taker in ledger.arcs[account.middle : account.middle + account.pushes]:
-            is_neighbour[node] |= taker == chooser
-    for giver in ledger.arcs[accounts[chooser].middle - accounts[chooser].pulls : accounts[chooser].middle]:
-        is_neighbour[giver] = True
+    """Add up a choice set node by node.
+
+    Under a quick decay only the latest nodes can matter. Otherwise all are walked, and the running sums are
+    rebuilt on the way, which forgets their past peak.
+    """
+    accounts, settings, row = ledger.accounts, ledger.terms.settings[0], ledger.row[0]
+    pulled = ledger.arcs[accounts[chooser].middle - accounts[chooser].pulls : accounts[chooser].middle]
+    for giver in pulled:
+        ledger.marks[giver] = True
+    by_recency = settings.recency_rate >= settings.age_rate
+    rate, largest = max(settings.recency_rate, settings.age_rate), ledger.largest_weight
     total = 0.0
-    for node in range(len(is_neighbour)):
-        if chooser < 0:
-            allowed = not removing or ledger.nodes.out_degree[node] > 0
-        else:
-            allowed = is_neighbour[node] == removing and node != chooser
-        total += accounts[node].weight * (
-            allowed and _whole(ledger, np.int64(node)) == _whole(ledger, chooser)
-        )
+    if rate * len(ledger.marks) < HALVINGS_PER_EPOCH:
+        _rebuild(ledger, epoch)
+        for node in range(len(ledger.marks)):
+            total += _open_weight(ledger, np.int64(node), chooser, removing, epoch)
+    else:
+        for place in range(2 * row - 1 if by_recency else ledger.row[1] - 1, -1, -1):
+            node = np.int64(place)
+            if by_recency:
+                node = np.int64((ledger.changes.source if place & 1 else ledger.changes.target)[place >> 1])
+                if ledger.nodes.last_link[node] != place >> 1:
+                    continue
+            last, birth = (
+                place >> 1 if by_recency else row,
+                ledger.changes.tick[row] if by_recency else ledger.nodes.birth[node],
+            )
+            bound = largest * np.exp2(halvings(ledger.terms, 0, last, birth) - epoch * HALVINGS_PER_EPOCH)
+            if bound * len(ledger.marks) <= _TRUSTED * total:
+                break
+            total += _open_weight(ledger, node, chooser, removing, epoch)
+    for giver in pulled:
+        ledger.marks[giver] = False
     return total
+
+
+@called
+def _open_weight(ledger: _Ledger, node: int, chooser: int, removing: bool, epoch: int) -> float:
+    """The node's weight if it is in the choice set. The chooser's pull list is marked."""
+    account = _current(ledger.accounts, node, epoch)
+    if chooser < 0:
+        return account.weight * (not removing or ledger.nodes.out_degree[node] > 0)
+    is_neighbour = ledger.marks[node]
+    for taker in ledger.arcs[account.middle : account.middle + account.pushes]:
+        is_neighbour |= taker == chooser
+    alike = _whole(ledger, node) == _whole(ledger, chooser)
+    return account.weight * (is_neighbour == removing and node != chooser and alike)
+
+
+@called
+def _rebuild(ledger: _Ledger, epoch: int) -> None:
+    for node in range(len(ledger.accounts)):
+        account = _current(ledger.accounts, np.int64(node), epoch)
+        account.high = account.low = account.positive = 0
+        account.weight *= node < len(ledger.marks)
+    for node in range(len(ledger.marks)):
+        account = ledger.accounts[node]
+        _push(ledger, np.int64(node), (account.weight, 0.0), np.int64(account.counts), epoch)

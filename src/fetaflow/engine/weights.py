@@ -1,6 +1,5 @@
 """A term's weight for a node: the one law that scoring, growth and evolution share."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +27,7 @@ SETTINGS = np.dtype(
 # A weight that halves with time is stored as it stood when the epoch began, so it changes only when its
 # node does. Stored weights are scaled down between epochs, by a power of two, which is exact.
 HALVINGS_PER_EPOCH = 256
+_EPOCH_SCALES = np.exp2(-HALVINGS_PER_EPOCH * np.arange(6.0))  # the last is 0
 
 
 class Terms(NamedTuple):
@@ -84,7 +84,7 @@ def epoch_at(terms: Terms, term: int, row: int, tick: int) -> int:
 
 @inlined
 def epoch_scale(epochs: int) -> float:
-    return math.ldexp(1.0, -HALVINGS_PER_EPOCH * min(epochs, 8))
+    return _EPOCH_SCALES[min(epochs, len(_EPOCH_SCALES) - 1)]
 
 
 @inlined

@@ -40,9 +40,9 @@ class ChoiceSets:
 
 
 class Choices:
-    """A history's scored choices, by operation."""
+    """A history's scored choices, by operation; or a fixed sample of about `most` changes of each."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, most: int | None = None) -> None:
         source, target, operation = history.source, history.target, history.operation
         # The newest node has the highest number. With it as the source, every `new` link reads alike.
         turned = (operation <= MORE) & (source < target)
@@ -62,15 +62,17 @@ class Choices:
         self.bars = np.full(len(history), BARS_SOURCE | BARS_TARGET, np.int8)
         if history.directed:
             self.bars = np.where(turned, np.int8(BARS_TARGET), np.int8(BARS_SOURCE))
-        self.sets = {name: self._sets(name, before) for name in OPERATIONS}
+        self.sets = {name: self._sets(name, before, most) for name in OPERATIONS}
 
     def _touches(self, rows: Array | slice) -> Array:
         return touches(self.changes.source[rows], self.changes.target[rows], self.history.nodes)
 
-    def _sets(self, name: str, before: Array) -> ChoiceSets:
+    def _sets(self, name: str, before: Array, most: int | None) -> ChoiceSets:
         operation, codes, directed = self.changes.operation, CODES_OF[name], self.history.directed
         wanted = (operation >= codes[0]) & (operation <= codes[-1])
         wanted[: self.history.warmup] = False
+        if most and (count := np.count_nonzero(wanted)) > most:
+            wanted &= np.random.default_rng(0).random(len(wanted)) < most / count
         rows = np.flatnonzero(wanted)
         before = before.take(rows, axis=1)
         nodes = (nodes_after(operation) if len(self.history.step_starts) else self.changes.tick)[rows]

@@ -31,10 +31,7 @@ def rounded(likelihood: Likelihood, point: Array) -> Array:
 def estimates(likelihood: Likelihood, point: Array) -> list[tuple[Any, ...]]:
     """A row of `COLUMNS` for each fitted number."""
     low, high = likelihood.bounds()
-    if likelihood.sets.choices:
-        errors, notes = _errors_and_notes(likelihood, point)
-    else:
-        errors, notes = np.full(len(point), np.nan), ["no choices to fit it to"] * len(point)
+    errors, notes = _errors_and_notes(likelihood, point)
     lower, upper = (np.clip(point + sign * _Z_95 * errors, low, high) for sign in (-1, 1))
     rows = []
     for place in np.argsort(likelihood.owner, kind="stable"):
@@ -61,7 +58,7 @@ def _errors_and_notes(likelihood: Likelihood, point: Array) -> tuple[Array, list
     at_edge = (point <= low + 1e-12) | (point >= high - 1e-12)
     basis, places = free_directions(likelihood, point, shapes)
     basis = basis[:, ~(unused | at_edge)[places]]
-    errors = _standard_errors(basis, found.information)
+    errors = standard_errors(basis, found.information)
     notes = [
         "its term has no weight"
         if unused[place] and place in shapes
@@ -77,7 +74,7 @@ def _errors_and_notes(likelihood: Likelihood, point: Array) -> tuple[Array, list
     return errors, notes
 
 
-def _standard_errors(basis: Array, information: Array) -> Array:
+def standard_errors(basis: Array, information: Array) -> Array:
     """Missing for a number that can't move, and infinite for one that moves along a flat direction."""
     reduced = basis.T @ information @ basis
     scale = np.sqrt(np.abs(np.diag(reduced)).clip(min=1e-6))

@@ -1,13 +1,17 @@
 """The maximum-likelihood fit."""
 
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from fetaflow.engine.codes import Array
 from fetaflow.errors import FetaflowError, share
 from fetaflow.history import History
+from fetaflow.history.holdout import holdout_start
 from fetaflow.models import Formula, Model, ModelSpec
 
 from .choices import Choices, extract_choices
@@ -39,6 +43,7 @@ class Fit:
     asked: Model  # with its numbers left out
     points: dict[str, Array] = field(repr=False)  # the peak of each operation's likelihood
     training: Choices = field(repr=False)
+    held_out: Choices | None = field(repr=False)
 
     @cached_property
     def glm(self) -> pd.DataFrame:
@@ -46,6 +51,10 @@ class Fit:
         from .glm import glm_table
 
         return glm_table(self.training, self.model, self.asked)
+
+    def fields(self) -> dict[str, Any]:
+        """What a result that extends a fit is made from."""
+        return {entry.name: getattr(self, entry.name) for entry in fields(Fit)}
 
     def summary(self) -> Summary:
         """The model, its estimates and its scores, as text."""
@@ -80,37 +89,73 @@ def fit(history: History | Choices, model: ModelSpec, holdout: float | None = No
     >>> weights["estimate"].round(1).tolist()
     [0.7, 0.3]
     """
-    asked = Model.parse(model)
-    training, held_out = split(history, holdout)
+    return fit_split(*split(history, holdout), Model.parse(model))
+
+
+def fit_split(
+    training: Choices,
+    held_out: Choices | None,
+    asked: Model,
+    start: Model | None = None,
+    sample: Choices | None = None,
+    settled: Mapping[str, int] | None = None,
+) -> Fit:
+    """A search passes the model with numbers near its peak, a sample to fit on, and the numbers that it fitted."""
     formulas: dict[str, Formula] = {}
-    rows, points, fitted = [], {}, {}
+    rows, points, fitted = [], {}, Counter(settled)
     for operation in asked.operations:
-        if any(part.formula.open_numbers for part in asked.parts(operation)):
-            likelihood = Likelihood(training, operation, asked.parts(operation))
-            if likelihood.sets.choices:
-                points[operation] = maximise(likelihood)
-                fitted[operation] = sum(part.formula.open_numbers for part in likelihood.parts)
-            point = rounded(likelihood, points.get(operation, likelihood.start()))
+        if training.sets[operation].choices and any(
+            part.formula.open_numbers for part in asked.parts(operation)
+        ):
+            likelihood = Likelihood(sample or training, operation, asked.parts(operation))
+            points[operation] = maximise(likelihood, start and likelihood.point_of(start.parts(operation)))
+            fitted[operation] += sum(part.formula.open_numbers for part in likelihood.parts)
+            point = rounded(likelihood, points[operation])
             rows += estimates(likelihood, point)
             formulas |= {part.key: part.formula for part in likelihood.parts_at(point, DIGITS)}
-    best = asked.with_formulas(formulas)
+    best = asked.with_formulas(_stand_ins(training, asked, formulas) | formulas)
     holdout_scores = held_out and score(held_out, best, fitted={})
     parameters = pd.DataFrame(rows, columns=COLUMNS)
-    return Fit(best, score(training, best, fitted), holdout_scores, parameters, asked, points, training)
+    return Fit(
+        best, score(training, best, fitted), holdout_scores, parameters, asked, points, training, held_out
+    )
+
+
+def _stand_ins(training: Choices, asked: Model, fitted: Mapping[str, Formula]) -> dict[str, Formula]:
+    """An operation with no choices takes another's fit of the same formula, or else the starting values."""
+    parts = {operation: asked.parts(operation) for operation in asked.operations}
+    alike = {(p.formula, p.since): fitted[p.key] for own in parts.values() for p in own if p.key in fitted}
+    found = {}
+    for operation, own in parts.items():
+        if not training.sets[operation].choices:
+            likelihood = Likelihood(training, operation, own)
+            starts = likelihood.parts_at(rounded(likelihood, likelihood.start()), DIGITS)
+            found |= {
+                p.key: alike.get((p.formula, p.since), s.formula) for p, s in zip(own, starts, strict=True)
+            }
+    return found
 
 
 def split(history: History | Choices, holdout: float | None) -> tuple[Choices, Choices | None]:
     """The choices to fit, from a history cut short so that nothing later can reach them, and those held out."""
-    whole = extract_choices(history)
-    whole.require_some()
     if holdout is None or share("holdout", holdout) == 0:
-        return whole, None
-    full = whole.history
-    cut = len(full) - round(holdout * (len(full) - full.warmup))
-    halves = Choices(full.head(cut)), Choices(replace(full, warmup=cut))
-    if not all(half.count for half in halves):
-        side = "score" if halves[0].count else "fit"
-        raise FetaflowError(
-            f"holdout={holdout} of {len(full) - full.warmup:,} scored links leaves nothing to {side}."
-        )
-    return halves
+        return scored_part(history, None), None
+    full = history.history if isinstance(history, Choices) else history
+    training = Choices(full.head(holdout_start(full, holdout)))
+    if not training.count:
+        extract_choices(history).require_some()
+        raise FetaflowError(f"holdout={holdout} leaves no choice to fit: lower it.")
+    return training, scored_part(history, holdout)
+
+
+def scored_part(history: History | Choices, holdout: float | None) -> Choices:
+    """All the choices after the warm-up, or only those held out."""
+    if not holdout:
+        whole = extract_choices(history)
+        whole.require_some()
+        return whole
+    full = history.history if isinstance(history, Choices) else history
+    later = Choices(replace(full, warmup=holdout_start(full, holdout)))
+    if not later.count:
+        raise FetaflowError(f"holdout={holdout} leaves no choice to score: raise it.")
+    return later

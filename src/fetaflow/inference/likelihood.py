@@ -1,7 +1,7 @@
 """One operation's log-likelihood as a function of a model's numbers, with its derivatives."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from .probabilities import choice_table
 
 # Shape numbers are differentiated by central differences, so a component needs no derivative of its own.
 STEP = 1e-4
+_SHORT_STEP = 1e-7
 _CHUNK = 8192  # changes at a time: the derivatives of so many stay in the processor's cache
 
 
@@ -44,8 +45,14 @@ class Likelihood:
     """A point is every term's weight, part after part, and then the shape numbers that are left to fit."""
 
     def __init__(
-        self, choices: Choices, operation: str, parts: Sequence[Part], known: dict[Term, Array] | None = None
+        self,
+        choices: Choices,
+        operation: str,
+        parts: Sequence[Part],
+        known: Mapping[Term, Array] | None = None,
+        counted: Array | None = None,
     ) -> None:
+        """`known` has terms' probabilities that need no replay. `counted` marks the changes to sum, if not all."""
         self.named = [term for part in parts for term in part.formula.terms]  # as the user wrote them
         parts = [with_classes(part, choices, operation) for part in parts]
         self.choices, self.operation, self.parts = choices, operation, parts
@@ -55,9 +62,14 @@ class Likelihood:
         self.shapes = [Shape(place, shape) for place, term in enumerate(self.terms) for shape in term.shapes]
         self.owner = np.array([*range(len(self.terms)), *(shape.term for shape in self.shapes)])
         self.open_weights = np.array([weight is ... for part in parts for weight in part.formula.weights])
-        self._masks = [served(part, choices, operation) for part in parts]
-        self._table = dict(known or {})
-        self._possible: Array | None = None
+        self.masks = [served(part, choices, operation) for part in parts]
+        self.table: dict[Term, Array] = {}
+        self._known, self._counted, self._started = (
+            known or {},
+            np.ones(1, bool) if counted is None else counted,
+            False,
+        )
+        self._last: tuple[bytes, Array] = (b"", np.zeros(0))
 
     def start(self) -> Array:
         """Equal shares of the weight that is left, and each shape's first starting value."""
@@ -67,6 +79,15 @@ class Likelihood:
             rest = 1 - sum(weight for weight in given if weight is not ...)
             weights += [rest / given.count(...) if weight is ... else weight for weight in given]
         return np.array(weights + [shape.to_fit_scale(shape.parameter.starts[0]) for shape in self.shapes])
+
+    def point_of(self, parts: Sequence[Part]) -> Array:
+        """The point at which the parts are these, which have all their numbers."""
+        filled = [term for part in parts for term in part.formula.terms]
+        values = [
+            value for term, own in zip(self.terms, filled, strict=True) for value in term.shapes_in(own)
+        ]
+        shapes = [shape.to_fit_scale(value) for shape, value in zip(self.shapes, values, strict=True)]
+        return np.array([weight for part in parts for weight in part.formula.weights] + shapes, np.float64)
 
     def bounds(self) -> tuple[Array, Array]:
         low = [shape.to_fit_scale(shape.parameter.low) + STEP for shape in self.shapes]
@@ -89,42 +110,56 @@ class Likelihood:
     def table_at(self, point: Array) -> list[Array]:
         """Each term's probabilities. Those of the last point are kept, since most terms stay as they were."""
         terms = [self.term_at(place, point) for place in range(len(self.terms))]
-        self._table = {term: self._table[term] for term in terms if term in self._table}
-        self._table |= choice_table(self.choices, self.operation, (t for t in terms if t not in self._table))
-        return [self._table[term] for term in terms]
+        self.table = {
+            term: kept[term] for kept in (self._known, self.table) for term in terms if term in kept
+        }
+        self.table |= choice_table(self.choices, self.operation, (t for t in terms if t not in self.table))
+        return [self.table[term] for term in terms]
 
-    def _mixture(self, point: Array) -> Array:
-        self.table_at(point)
-        return mixture(self.parts_at(point), self._masks, self._table)
+    def mixed(self, point: Array) -> Array:
+        if point.tobytes() != self._last[0]:
+            self.table_at(point)
+            self._last = point.tobytes(), mixture(self.parts_at(point), self.masks, self.table)
+        return self._last[1]
+
+    def logs(self, point: Array) -> Array:
+        """Each change's log-probability."""
+        with np.errstate(divide="ignore"):
+            return np.log(change_probabilities(self.mixed(point)))
 
     def value(self, point: Array) -> float:
         """Changes that are impossible at the first point asked for are left out: no numbers can save them."""
         try:
-            probability = change_probabilities(self._mixture(point))
+            logs = self.logs(point)
         except ExtremeWeightsError:
-            if self._possible is None:
+            if not self._started:
                 raise
             return -math.inf
-        if self._possible is None:
-            self._possible = probability > 0
-        with np.errstate(divide="ignore"):
-            return float(np.log(probability if self._possible.all() else probability[self._possible]).sum())
+        if not self._started:
+            self._counted, self._started = self._counted & (logs > -math.inf), True
+        return float((logs if self._counted.all() else logs[self._counted]).sum())
 
     def sensitivity(self, point: Array) -> tuple[Array, Array]:
         """The derivative of each change's log-probability by each of its slots, and 1 / its probability."""
-        mixed = self._mixture(point)
+        mixed = self.mixed(point)
         probability = change_probabilities(mixed)
-        reciprocal = np.divide(1, probability, out=np.zeros_like(probability), where=probability > 1e-150)
-        return (
-            reciprocal[None] if len(mixed) == 1 else np.roll(mixed, len(mixed) // 2, axis=0) * reciprocal
+        usable = (probability > 1e-150) & self._counted
+        reciprocal = np.divide(1, probability, out=np.zeros_like(probability), where=usable)
+        return reciprocal * (
+            np.roll(mixed, len(mixed) // 2, axis=0) if len(mixed) > 1 else np.ones((1, 1))
         ), reciprocal
 
-    def derivatives(self, point: Array, shapes: Array) -> Derivatives:
-        """By every weight, and by the shapes whose places in the point are listed; the others get zeros."""
+    def derivatives(self, point: Array, shapes: Array, rough: bool = False) -> Derivatives:
+        """By every weight, and by the shapes whose places in the point are listed; the others get zeros.
+
+        `rough` takes one replay for each shape, and the scores' outer product as the information.
+        """
         sensitivity, reciprocal = self.sensitivity(point)
         directions = dict(enumerate(self.table_at(point)))
         curvature = np.zeros((len(point), len(point)))
-        for term in np.unique(self.owner[shapes]):
+        if rough:
+            directions |= self._forward_slopes(point, shapes, directions)
+        for term in () if rough else np.unique(self.owner[shapes]):
             own = shapes[self.owner[shapes] == term]
             slopes, bends = self._shape_derivatives(point, own, directions[term], sensitivity)
             directions.update(zip(own, slopes, strict=True))
@@ -135,6 +170,8 @@ class Likelihood:
         curvature[shapes, self.owner[shapes]] = curvature[self.owner[shapes], shapes] = gradient[shapes]
         scale = np.r_[np.ones(len(self.terms)), point[self.owner[len(self.terms) :]]]
         information = (outer - crossed - crossed.T) * np.outer(scale, scale) - curvature
+        if rough and len(shapes):
+            information = outer * np.outer(scale, scale)
         return Derivatives(gradient * scale, information, outer, largest * point)
 
     def _sum_over_changes(
@@ -143,7 +180,7 @@ class Likelihood:
         gradient, largest = np.zeros((2, size))
         outer, crossed = np.zeros((2, size, size))
         # Each slot has its own few directions: those of the parts that serve it.
-        serves = [mask.any(axis=1) for mask in self._masks]
+        serves = [mask.any(axis=1) for mask in self.masks]
         places = [
             [p for p in directions if serves[self.part_of[self.owner[p]]][s]] for s in range(len(sensitivity))
         ]
@@ -164,16 +201,25 @@ class Likelihood:
     def _gather(self, directions: dict[int, Array], places: list[int], slot: int, chunk: slice) -> Array:
         gathered = np.stack([directions[place][slot, chunk] for place in places])
         for row, place in zip(gathered, places, strict=True):
-            if (mask := self._masks[self.part_of[self.owner[place]]]).shape[1] > 1:
+            if (mask := self.masks[self.part_of[self.owner[place]]]).shape[1] > 1:
                 row *= mask[slot, chunk]
         return gathered
+
+    def _forward_slopes(self, point: Array, shapes: Array, centres: dict[int, Array]) -> dict[int, Array]:
+        moved = {
+            p: self.term_at(self.owner[p], point + _SHORT_STEP * (np.arange(len(point)) == p)) for p in shapes
+        }
+        table = choice_table(self.choices, self.operation, moved.values())
+        return {
+            place: (table[term] - centres[self.owner[place]]) / _SHORT_STEP for place, term in moved.items()
+        }
 
     def _shape_derivatives(
         self, point: Array, places: Array, centre: Array, sensitivity: Array
     ) -> tuple[list[Array], Array]:
         """A term's slope along each of its shapes, and its second derivatives summed over the changes."""
         term = self.owner[places[0]]
-        weighted = sensitivity * self._masks[self.part_of[term]]
+        weighted = sensitivity * self.masks[self.part_of[term]]
         steps = STEP * np.eye(len(point))[places]
 
         def slope_and_bend(step: Array) -> tuple[Array, float]:

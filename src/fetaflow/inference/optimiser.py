@@ -9,18 +9,21 @@ from .likelihood import Derivatives, Likelihood
 TOLERANCE = 1e-6  # in log-likelihood
 _MOST_STEPS = 200
 _LONGEST_SHAPE_STEP = 1.0
+_NEAR_TOLERANCE, _NEAR_STEPS = 0.1, 8  # for a long formula that a search has brought close to its peak
 NO_SHAPES = np.zeros(0, np.int64)
 
 
-def maximise(likelihood: Likelihood) -> Array:
+def maximise(likelihood: Likelihood, start: Array | None = None) -> Array:
     """Each shape first takes the best of its starting values, since a mixture can have several peaks."""
     shapes = np.arange(len(likelihood.terms), len(likelihood.owner))
+    if start is not None:
+        return climb(likelihood, start, shapes, _NEAR_TOLERANCE, _NEAR_STEPS, rough=True)[0]
     even = likelihood.start()
     point, value = climb(likelihood, even, NO_SHAPES, tolerance=0.5 if len(shapes) else TOLERANCE)
     for place, shape in zip(shapes, likelihood.shapes, strict=True):
-        for start in shape.parameter.starts[1:]:
+        for value_at_start in shape.parameter.starts[1:]:
             trial = np.r_[even[: shapes[0]], point[shapes]]
-            trial[place] = shape.to_fit_scale(start)
+            trial[place] = shape.to_fit_scale(value_at_start)
             trial, trial_value = climb(likelihood, trial, NO_SHAPES, tolerance=0.5)
             if trial_value > value:
                 point, value = trial, trial_value
@@ -28,16 +31,21 @@ def maximise(likelihood: Likelihood) -> Array:
 
 
 def climb(
-    likelihood: Likelihood, point: Array, shapes: Array, tolerance: float = TOLERANCE
+    likelihood: Likelihood,
+    point: Array,
+    shapes: Array,
+    tolerance: float = TOLERANCE,
+    steps: int = _MOST_STEPS,
+    rough: bool = False,
 ) -> tuple[Array, float]:
     """The nearest peak over the open weights and the listed shapes, and its log-likelihood."""
     value = likelihood.value(point)
-    for _ in range(_MOST_STEPS):
+    for _ in range(steps):
         live = shapes[point[likelihood.owner[shapes]] > 0]
         basis, places = free_directions(likelihood, point, live)
         if not len(places) or not np.isfinite(value):
             break
-        derivatives = likelihood.derivatives(point, live)
+        derivatives = likelihood.derivatives(point, live, rough)
         step = _newton_step(likelihood, point, derivatives, basis, places)
         promised = derivatives.gradient @ step
         for length in 0.5 ** np.arange(12 if promised > tolerance else 1):

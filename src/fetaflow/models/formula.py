@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from types import EllipsisType
 from typing import Any
 
@@ -81,6 +82,27 @@ class Term:
                     ]
         return found
 
+    def rounded(self) -> "Term":
+        """The term with its numbers in three digits."""
+
+        def short(value: Any) -> Any:
+            return float(f"{value:.3g}") if isinstance(value, float) else value
+
+        return Term(
+            tuple(Factor(f.name, tuple(map(short, f.arguments)), short(f.exponent)) for f in self.factors)
+        )
+
+    def shapes_in(self, filled: "Term") -> list[float]:
+        """The values that another term has where this one's numbers are open. Classes are not covered."""
+        return [
+            value
+            for mine, theirs in zip(self.factors, filled.factors, strict=True)
+            for asked, value in zip(
+                (*mine.arguments, mine.exponent), (*theirs.arguments, theirs.exponent), strict=True
+            )
+            if asked is ...
+        ]
+
     def with_shapes(self, values: Iterable[float]) -> "Term":
         """The term with its open numbers filled in."""
         remaining: Iterator[float] = iter(values)
@@ -106,6 +128,10 @@ def _class_weight(parameter: Parameter, key: str | int, first: Any) -> Parameter
     return replace(parameter, name=f"weight from degree {key}", starts=(((key + 1) / (first + 1)) ** 0.5,))
 
 
+def _final_curve(term: Term) -> Factor | None:
+    return term.factors[-1] if len(term.factors) > 1 and term.factors[-1].name == "curve" else None
+
+
 RANDOM = Term((Factor("random"),))
 DEGREE = Term((Factor("degree"),))
 
@@ -122,10 +148,18 @@ class Formula:
         return cls((term,), (1.0,))
 
     def __str__(self) -> str:
-        return " + ".join(
-            str(term) if weight is ... or len(self.terms) == 1 else f"{write_number(weight)}*{term}"
-            for weight, term in self
-        )
+        """Terms in a row that end in the same curve are bracketed, so that it is written once."""
+        pieces = []
+        for curve, group in groupby(self, key=lambda entry: _final_curve(entry[1])):
+            members = list(group)
+            shared = curve is not None and len(members) > 1
+            texts = [
+                f"{write_number(weight)}*" * (weight is not ... and len(self.terms) > 1)
+                + str(Term(term.factors[:-1]) if shared else term)
+                for weight, term in members
+            ]
+            pieces.append(f"({' + '.join(texts)}) * {curve}" if shared else " + ".join(texts))
+        return " + ".join(pieces)
 
     def __iter__(self) -> Iterator[tuple[Any, Term]]:
         return zip(self.weights, self.terms, strict=True)

@@ -12,7 +12,7 @@ from fetaflow.errors import FetaflowError, unknown
 from .components import ALONE, COMPONENTS, TIMED, Parameter
 from .formula import Factor, Formula, Term, write_number
 
-LONGEST_FORMULA = 5_000
+LONGEST_FORMULA = 10_000
 QUOTED = r'"(?:[^"\\]|\\.)*"|' r"'(?:[^'\\]|\\.)*'"
 _EXAMPLE = "Write it like 0.9*pfp(0.013) + 0.1*singleton."
 _WEIGHT_SLACK = 1e-6
@@ -30,7 +30,7 @@ def parse_formula(text: str) -> Formula:
     spelled = re.sub(rf"{QUOTED}|[\^\s]", lambda m: "**" if m[0] == "^" else m[0].strip() or " ", text)
     try:
         tree = ast.parse(spelled.strip(), mode="eval").body
-        weights, terms = zip(*map(_weighted_term, _operands(tree, ast.Add)), strict=True)
+        weights, terms = zip(*map(_weighted_term, _products(tree)), strict=True)
         return Formula(terms, _checked_weights(list(weights)))
     except FetaflowError as error:
         raise FetaflowError(f"In the formula {text!r}: {error}") from None
@@ -61,12 +61,21 @@ def _number(node: ast.expr) -> Any:
     return None
 
 
-def _weighted_term(node: ast.expr) -> tuple[Any, Term]:
-    parts = _operands(node, ast.Mult)
+def _products(node: ast.expr) -> list[list[ast.expr]]:
+    """The factors of each term. A product may start with a sum in brackets, which is multiplied out."""
+    products = []
+    for summand in _operands(node, ast.Add):
+        first, *rest = _operands(summand, ast.Mult)
+        products += [_operands(inner, ast.Mult) + rest for inner in _operands(first, ast.Add)]
+    return products
+
+
+def _weighted_term(parts: list[ast.expr]) -> tuple[Any, Term]:
     numbers = [number for number in map(_number, parts) if number is not None]
     factors = [part for part in parts if _number(part) is None]
     if len(numbers) > 1 or not factors:
-        raise FetaflowError(f"{ast.unparse(node)!r} needs a component and at most one weight. {_EXAMPLE}")
+        text = " * ".join(map(ast.unparse, parts))
+        raise FetaflowError(f"{text!r} needs a component and at most one weight. {_EXAMPLE}")
     return numbers[0] if numbers else ..., checked_term(tuple(map(_factor, factors)))
 
 
@@ -138,16 +147,19 @@ def _argument(component: str, parameter: Parameter, node: ast.expr | None) -> An
 
 def _classes(component: str, parameter: Parameter, node: ast.expr) -> tuple[tuple[Any, Any], ...]:
     by_name = component == "category"
-    keys = [key.value for key in getattr(node, "keys", ()) if isinstance(key, ast.Constant)]
-    if not isinstance(node, ast.Dict) or not keys or len(set(keys)) < len(node.keys):
-        keys = [None]
-    if not all(isinstance(key, str if by_name else int) for key in keys):
+    pairs = list(zip(node.keys, node.values, strict=True)) if isinstance(node, ast.Dict) else []
+    keys = [getattr(key, "value", None) for key, _ in pairs]
+    if (
+        not keys
+        or len(set(keys)) < len(keys)
+        or not all(isinstance(key, str if by_name else int) for key in keys)
+    ):
         example = '{"UK": 1, "US": 2.5}' if by_name else "{1: 1, 2: 1.8, 5: ...}"
         raise FetaflowError(f"{component}'s weights are written like {example}.")
     number = replace(parameter, kind="number", low=0)
     return tuple(
-        (key, _argument(component, number, value)) for key, value in zip(keys, node.values, strict=True)
-    )  # type: ignore[attr-defined]
+        (key, _argument(component, number, value)) for key, (_, value) in zip(keys, pairs, strict=True)
+    )
 
 
 def _checked_weights(weights: list[Any]) -> tuple[Any, ...]:

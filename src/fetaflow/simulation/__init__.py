@@ -1,7 +1,8 @@
 """Growing and evolving networks by the law that inference scores."""
 
+from .calibration import calibration
 from .evolution import evolve
 from .growth import grow
 from .verdict import evolution_statistics
 
-__all__ = ["evolution_statistics", "evolve", "grow"]
+__all__ = ["calibration", "evolution_statistics", "evolve", "grow"]

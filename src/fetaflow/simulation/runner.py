@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from fetaflow.engine.bands import band_starts, blank_bands, with_starts
-from fetaflow.engine.codes import CODES_OF, INWARD, KIND, MORE, REMOVE, Array
+from fetaflow.engine.codes import CODES_OF, INWARD, KIND, MORE, PAIR, REMOVE, Array
 from fetaflow.engine.drawing import RANDOM_TERM
 from fetaflow.engine.graph import blank_graph
-from fetaflow.engine.growing import advance, refresh_trees
+from fetaflow.engine.growing import Script, advance, refresh_trees
 from fetaflow.engine.network import BY_BANDS, BY_PAIRS, BY_REJECTION, BY_TREE, NOW, Matching, Network, Trees
 from fetaflow.engine.tree import planted, tree_levels
 from fetaflow.engine.weights import blank_nodes
@@ -43,10 +43,11 @@ class Runner:
         clock: History | None = None,
     ) -> None:
         """A model's times of switching are read on `clock`, or else on the history being grown."""
-        self._given, self._nodes, self._rng, self._row = len(start), nodes, rng, 0
+        self._nodes, self._rng, self._row = nodes, rng, 0
         self._schedule = np.concatenate([start.schedule(), operations])
         self._history = _blank_history(start, self._schedule & KIND, step_starts, attributes)
-        self._tick = ticks(self._history.operation, self._history.step_starts)
+        tick = ticks(self._history.operation, self._history.step_starts)
+        self._script = Script(self._schedule, tick, len(start), 0, np.zeros((PAIR + 1, 2, 34, 2), np.int64))
         drawn = self._history.operation[len(start) :]
         needed = [name for name in OPERATIONS if any(code in drawn for code in CODES_OF[name])]
         model.require_fitted(*needed)
@@ -123,9 +124,9 @@ class Runner:
     def run_to(self, stop: int) -> None:
         for end, formulas in self._periods:
             while self._row < min(stop, end):
-                network, rows = self._network, np.array([self._row, min(stop, end)])
+                network = self._network
                 self._row = advance(
-                    network, formulas, self._schedule, self._tick, self._given, rows, self._rng
+                    network, formulas, self._script, self._row, int(min(stop, end)), self._rng
                 )
                 if network.now["largest_degree"][0] == (last_degree := network.by_banded.shape[1] - 1):
                     self._compile(2 * last_degree)
@@ -142,6 +143,13 @@ class Runner:
         excess = planted(np.maximum(ranked - goal[: len(ranked)], 0), network.trees.levels)
         at_least = np.r_[np.cumsum(np.bincount(goal)[::-1])[::-1], 0]
         self._network = network._replace(matching=Matching(goal, at_least, network.trees.levels, excess))
+
+    def survey(self, real: History, draws: int) -> Array:
+        """Follow a real history, and count the nodes that it chose and those that the model draws instead."""
+        self._history.source[:], self._history.target[:] = real.source, real.target
+        self._script = self._script._replace(draws=draws)
+        self.run_to(len(real))
+        return self._script.tally
 
     def finish(self) -> History:
         self.run_to(len(self._schedule))

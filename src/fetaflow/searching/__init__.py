@@ -1,0 +1,5 @@
+"""Finding the model: which terms each choice needs."""
+
+from .selection import Search, search
+
+__all__ = ["Search", "search"]

@@ -1,0 +1,125 @@
+"""One formula for each choice of an operation, fitted on most changes and judged on the others."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from fetaflow.engine.codes import Array
+from fetaflow.inference import Choices
+from fetaflow.inference.comparison import block_error
+from fetaflow.inference.likelihood import Likelihood
+from fetaflow.inference.optimiser import climb
+from fetaflow.inference.probabilities import choice_table
+from fetaflow.models import Formula, Model, Term
+
+from .library import Candidate, library
+
+_STRETCHES, _FOLD = 100, 4  # every fourth of a hundred stretches of time is kept for validation
+SAMPLE = 50_000  # changes of each operation: more cost time, and change few decisions
+STANDARD_ERRORS = 2.0
+_LEAST_GAIN = 3e-4  # for each choice and each number added, in log-likelihood: 0.03% of c0
+
+Recipe = Mapping[str, Mapping[Candidate, float]]  # by key: each term and its weight
+
+
+def model_of(recipe: Recipe, open_numbers: bool) -> Model:
+    formulas = {}
+    for key, terms in recipe.items():
+        total = sum(terms.values())
+        weights = [... if open_numbers and len(terms) > 1 else weight / total for weight in terms.values()]
+        formulas[key] = Formula(tuple(c.family if open_numbers else c.term for c in terms), tuple(weights))
+    return Model.parse(formulas)
+
+
+@dataclass(frozen=True)
+class Trial:
+    recipe: Recipe
+    likelihood: Likelihood
+    point: Array
+    logs: Array
+
+    @property
+    def numbers(self) -> int:
+        return sum(part.formula.open_numbers for part in self.likelihood.parts)
+
+
+class Bench:
+    """Fits and compares the trials of one operation."""
+
+    def __init__(self, choices: Choices, operation: str) -> None:
+        self.choices, self.operation = choices, operation
+        changes = len(choices.sets[operation].rows)
+        self.fitted = np.arange(changes) * _STRETCHES // changes % _FOLD != _FOLD - 1
+        self.library = library(choices, operation)
+        self.table = choice_table(choices, operation, (candidate.term for candidate in self.library))
+
+    def run(
+        self, recipe: Recipe, near: Trial | None, free: Collection[Candidate] | None = (), steps: int = 6
+    ) -> Trial:
+        """Fit the weights, and the shapes of the `free` terms; None frees them all. Unused terms are left out."""
+        start = model_of(recipe, open_numbers=False)
+        known = self.table | (near.likelihood.table if near else {})
+        asked = model_of(recipe, open_numbers=True).parts(self.operation)
+        likelihood = Likelihood(self.choices, self.operation, asked, known, self.fitted)
+        order = [(part.key, candidate) for part in asked for candidate in recipe[part.key]]
+        shapes = [
+            place
+            for place, shape in enumerate(likelihood.shapes, len(order))
+            if free is None or order[shape.term][1] in free
+        ]
+        point = likelihood.point_of(start.parts(self.operation))
+        point, _ = climb(
+            likelihood, point, np.array(shapes, np.int64), tolerance=0.3, steps=steps, rough=True
+        )
+        found: dict[str, dict[Candidate, float]] = {key: {} for key in recipe}
+        for place, (key, candidate) in enumerate(order):
+            if point[place] > 0:
+                own = candidate._replace(term=likelihood.term_at(place, point))
+                found[key][own] = found[key].get(own, 0.0) + point[place]
+        trial = Trial(found, likelihood, point, likelihood.logs(point))
+        return trial if sum(map(len, found.values())) == len(order) else self.run(found, trial, steps=0)
+
+    def gain(self, new: Array, old: Array) -> tuple[float, float]:
+        """What new log-probabilities add on the validation changes, and its standard error."""
+        with np.errstate(invalid="ignore"):
+            differences = (new - old)[~self.fitted]
+        return float(differences.sum()), block_error(differences)
+
+    def prefers(self, new: Trial, old: Trial) -> bool:
+        """More numbers must earn their place both by BIC and in validation. Otherwise the shorter wins."""
+        if not np.isfinite(new.logs).all() or not np.isfinite(old.logs).all():
+            return bool(np.isfinite(new.logs).all())
+        if new.numbers < old.numbers:
+            return not self.prefers(old, new)
+        added = new.numbers - old.numbers
+        if not added:
+            return bool(new.logs.sum() > old.logs.sum() + 1)
+        gain, error = self.gain(new.logs, old.logs)
+        whole = new.logs.sum() - old.logs.sum()
+        least = max(np.log(len(new.logs)) / 2, _LEAST_GAIN * self.choices.sets[self.operation].choices)
+        return bool(whole > added * least and gain > STANDARD_ERRORS * error)
+
+    def promising(self, trial: Trial) -> list[tuple[float, float, str, Candidate]]:
+        """For each formula and candidate: about what it would gain, at what weight. The best come first."""
+        likelihood, found = trial.likelihood, []
+        sensitivity = likelihood.sensitivity(trial.point)[0]
+        mixed = likelihood.mixed(trial.point)
+        shares = np.array([0.01, 0.06, 0.3, 0.8], np.float32)
+        for part, mask in zip(likelihood.parts, likelihood.masks, strict=True):
+            weighted = sensitivity * mask
+            slots = np.flatnonzero(mask.any(axis=1))
+            present = np.einsum("sc,sc->c", weighted, mixed)
+            both = 2 if part.first and part.second else 1  # a shared formula enters each change twice
+            for candidate in self.library:
+                table = self.table[candidate.term]
+                change = sum(weighted[slot] * table[slot] for slot in slots) - present
+                gains = both * np.log1p(
+                    shares[:, None] * (change / both).clip(max=1e30).astype(np.float32)
+                ).sum(axis=1)
+                found.append((float(gains.max()), float(shares[gains.argmax()]), part.key, candidate))
+        return sorted(found, key=lambda entry: -entry[0])
+
+
+def plain(term: Term) -> Candidate:
+    return Candidate(term, term)

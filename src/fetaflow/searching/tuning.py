@@ -1,0 +1,169 @@
+"""Tuning found formulas by degree: a curve for each, shared by its terms, and weights by the chooser's degree.
+
+A mixture can predict each next link well and still give some degrees too many links, an error that compounds
+when a network is grown. At the likelihood's peak in these curves, each range of degree is expected to be
+chosen as often as it was, by each class of chooser. Totals are linear in a curve, so one replay for each term
+and range serves all the rounds of expectation-maximisation.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fetaflow.engine.codes import Array
+from fetaflow.engine.threads import parallel_map
+from fetaflow.inference import Choices
+from fetaflow.inference.mixing import change_probabilities, order_shares, served
+from fetaflow.inference.probabilities import probabilities, weights_and_totals
+from fetaflow.models import Factor, Formula, Model, Part, Term
+from fetaflow.models.components import ALONE
+from fetaflow.models.formula import DEGREE, RANDOM
+
+_RANGE_STARTS = (2, 3, 5, 10, 30, 100, 300, 1000)
+_CHOOSER_DEGREES = (3, 10, 40, 150)
+_FEWEST_CHOICES = 200  # in a range, or by a class of chooser
+_PRIOR_CHOICES = 10  # added to what is observed and expected, which draws a thin range's weight towards 1
+_LEAST_WEIGHT = 0.01
+_SPARE_WEIGHT = 0.02
+_ROUNDS = 40
+
+
+class _Table(NamedTuple):
+    base: Array  # a term's probability in each slot
+    shares: Array | None  # each range's share of its total, if the term takes a curve
+
+
+@dataclass
+class _Tuned:
+    """One part while it is tuned, on the slots that it serves."""
+
+    part: Part
+    slots: Array  # flat places in a table of slots by changes
+    chosen: Array  # the range that each chosen node was in
+    tables: list[_Table]
+    weights: Array
+    curve: Array
+
+    def by_term(self) -> tuple[Array, Array]:
+        """Each term's weighted probabilities, and how the curve scales its totals."""
+        lift = self.curve[self.chosen]
+        totals = np.stack([lift if own.shares is None else self.curve @ own.shares for own in self.tables])
+        totals = np.where(totals > 0, totals, lift)
+        return np.stack([own.base for own in self.tables]) * self.weights[:, None] * (lift / totals), totals
+
+    def improve(self, credit: Array, totals: Array) -> None:
+        """`credit` is each term's share of each choice."""
+        self.weights = (credit.sum(axis=1) + 1e-9) / (credit.sum() + 1e-9 * len(credit))
+        observed, expected = np.full((2, len(self.curve)), float(_PRIOR_CHOICES))
+        for own, share, total in zip(self.tables, credit, totals, strict=True):
+            if own.shares is not None:
+                observed += np.bincount(self.chosen, share, len(self.curve))
+                expected += own.shares @ (share / total).astype(np.float32)
+        self.curve = (observed / expected).astype(np.float32)
+
+    def formula(self, starts: list[int]) -> Formula:
+        curve = Factor(
+            "curve", (tuple(zip(starts, map(float, self.curve.round(2).clip(min=0.01)), strict=True)),)
+        )
+        # The term that reaches every node stays, however light, so that no choice is impossible.
+        kept = [
+            p
+            for p, term in enumerate(self.part.formula.terms)
+            if self.weights[p] >= _LEAST_WEIGHT or term == RANDOM
+        ]
+        kept.sort(key=lambda place: (self.tables[place].shares is None, -self.weights[place]))
+        terms = [
+            Term(self.part.formula.terms[p].factors + (curve,) * (self.tables[p].shares is not None))
+            for p in kept
+        ]
+        weights = self.weights[kept].clip(min=1e-4)
+        return Formula(tuple(terms), tuple((weights / weights.sum()).tolist()))
+
+
+class Tuner:
+    def __init__(self, choices: Choices, operation: str, model: Model) -> None:
+        self._choices, self._operation, self._shape = choices, operation, choices.sets[operation].size.shape
+        degrees = np.concatenate([weight for weight, _ in weights_and_totals(choices, operation, DEGREE)])
+        self._starts = _filled_starts(degrees, _RANGE_STARTS)
+        ranges = np.maximum(np.searchsorted(self._starts, degrees, side="right") - 1, 0)
+        parts = _by_chooser(choices, operation, model).parts(operation)
+        terms = list(dict.fromkeys(term for part in parts for term in part.formula.terms))
+        tables = dict(zip(terms, parallel_map(self._table, terms, len(choices.history)), strict=True))
+        self._parts = []
+        for part in parts:
+            slots = np.flatnonzero(np.broadcast_to(served(part, choices, operation), self._shape))
+            own = [
+                _Table(*(t if t is None else t[..., slots] for t in tables[term]))
+                for term in part.formula.terms
+            ]
+            curve = np.ones(len(self._starts), np.float32)
+            self._parts.append(_Tuned(part, slots, ranges[slots], own, np.array(part.formula.weights), curve))
+
+    def _table(self, term: Term) -> _Table:
+        base = probabilities(self._choices, self._operation, term).ravel()
+        if term.uses(*ALONE, "group") or term.factors[0].name in ("singleton", "doubleton", "degree_range"):
+            return _Table(base, None)
+        totals = np.zeros((len(self._starts), len(base)))
+        for total, low, high in zip(totals, [0, *self._starts[1:]], [*self._starts[1:], np.inf], strict=True):
+            within = Term((*term.factors, Factor("degree_range", (low, high - 1))))
+            total[:] = np.concatenate(
+                [own for _, own in weights_and_totals(self._choices, self._operation, within)]
+            )
+        return _Table(base, (totals / totals.sum(axis=0).clip(min=1e-300)).astype(np.float32))
+
+    def run(self, counted: Array | bool = True, rounds: int = _ROUNDS) -> Array:
+        """Tune on the counted changes, and return every change's log-probability."""
+        for _ in range(rounds):
+            mixed, found = self._mix()
+            credit = (order_shares(mixed) * counted / np.where(mixed > 0, mixed, 1)).ravel()
+            for own, (by_term, totals) in zip(self._parts, found, strict=True):
+                own.improve(by_term * credit[own.slots], totals)
+        return np.log(change_probabilities(self._mix()[0]))
+
+    def _mix(self) -> tuple[Array, list[tuple[Array, Array]]]:
+        mixed, found = np.zeros(self._shape), [own.by_term() for own in self._parts]
+        for own, (by_term, _) in zip(self._parts, found, strict=True):
+            mixed.ravel()[own.slots] = by_term.sum(axis=0)
+        return mixed, found
+
+    def formulas(self) -> dict[str, Formula]:
+        return {own.part.key: own.formula(self._starts) for own in self._parts}
+
+    @property
+    def curve_numbers(self) -> int:
+        return len(self._parts) * (len(self._starts) - 1)
+
+
+def _filled_starts(values: Array, edges: tuple[int, ...]) -> list[int]:
+    starts = [int(values.min())]
+    for edge in edges:
+        if (
+            min(np.count_nonzero((values >= starts[-1]) & (values < edge)), np.count_nonzero(values >= edge))
+            >= _FEWEST_CHOICES
+        ):
+            starts.append(edge)
+    return starts
+
+
+def _by_chooser(choices: Choices, operation: str, model: Model) -> Model:
+    """The model with a copy of its second formula for each class of chooser, and the plainest terms on offer."""
+    formulas = dict(model.formulas)
+    if operation != "new" and operation in formulas:
+        formulas[f"{operation}.first"] = formulas[f"{operation}.second"] = formulas.pop(operation)
+    key, sets = "new" if operation == "new" else f"{operation}.second", choices.sets[operation]
+    choosers = sets.degree[: max(1, len(sets.size) // 2)].ravel()
+    for least in _filled_starts(choosers, (1,) if operation == "new" else _CHOOSER_DEGREES)[1:]:
+        formulas[f"{key}.{least}+"] = formulas[key]
+    for name, formula in formulas.items():
+        terms = dict.fromkeys((RANDOM, DEGREE), _SPARE_WEIGHT)
+        for weight, term in formula:
+            has_chooser = (
+                name != "new" or "new.1+" not in formulas if operation == "new" else "second" in name
+            )
+            own = term.rounded() if has_chooser or not term.uses("closure", "reciprocal") else RANDOM
+            terms[own] = terms.get(own, 0) + weight
+        formulas[name] = Formula(
+            tuple(terms), tuple(weight / sum(terms.values()) for weight in terms.values())
+        )
+    return Model.parse(formulas)

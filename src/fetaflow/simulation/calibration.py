@@ -1,0 +1,55 @@
+"""Observed against expected choices, by the chosen node's degree and by how lately it was linked."""
+
+import pandas as pd
+
+from fetaflow.engine.codes import CODES_OF
+from fetaflow.history import History
+from fetaflow.history.history import require_history
+from fetaflow.history.holdout import holdout_start
+from fetaflow.models import Model, ModelSpec
+
+from .growth import generator
+from .runner import Runner
+
+_DRAWS = 300_000  # at least, over all the changes
+
+
+def calibration(
+    history: History, model: ModelSpec, holdout: float | None = None, seed: int = 0
+) -> pd.DataFrame:
+    """Count the chosen nodes in doubling ranges, `low` to `high`, of degree and of changes since their last link.
+
+    `expected` is the mean over draws from the model, each made on the true network as it stood before a real
+    change. With `holdout`, only that last share of the scored links counts.
+    """
+    first = holdout_start(history, holdout) if holdout else require_history("history", history).warmup
+    draws = min(-(-_DRAWS // max(len(history) - first, 1)), 1000)
+    schedule, rng = history.schedule()[first:], generator(seed)
+    runner = Runner(
+        history.head(first),
+        Model.parse(model),
+        schedule,
+        history.nodes,
+        history.attributes,
+        rng,
+        history.step_starts[history.step_starts >= first],
+        clock=history,
+    )
+    tally = runner.survey(history, draws)
+    rows = [
+        (
+            operation,
+            measure,
+            (1 << place - 1 >> 1) + 1 if place else 0,
+            1 << place >> 1,
+            observed,
+            drawn / draws,
+        )
+        for operation in ("new", "inner", "remove")
+        for measure, counts in zip(
+            ("degree", "recency"), tally[list(CODES_OF[operation])].sum(axis=0), strict=True
+        )
+        for place, (observed, drawn) in enumerate(counts)
+        if observed or drawn
+    ]
+    return pd.DataFrame(rows, columns=["operation", "measure", "low", "high", "observed", "expected"])
