@@ -1,5 +1,6 @@
 """Run one job: `python -m fetaflow.pipeline.runner SCRIPT JOB_FILE`."""
 
+import gc
 import json
 import sys
 from importlib import import_module
@@ -36,3 +37,4 @@ def main(script: str, job_file: str) -> None:
 
 if __name__ == "__main__":
     main(*sys.argv[1:])
+    gc.freeze()  # collecting the libraries' objects at exit takes a sixth of a short job
