@@ -17,7 +17,7 @@ class State:
     out: dict = field(default_factory=dict)
     into: dict = field(default_factory=dict)
     birth: dict = field(default_factory=dict)
-    last_link: dict = field(default_factory=dict)
+    link_rows: dict = field(default_factory=lambda: defaultdict(list))
     row: int = 0
     tick: int = 0
     mirrored: bool = False  # while an existing node is chosen to link to a newcomer
@@ -53,7 +53,7 @@ class State:
             if end not in self.out:
                 self.out[end], self.into[end], self.birth[end], self.newest = set(), set(), self.tick, end
             if not removes:
-                self.last_link[end] = self.row
+                self.link_rows[end].append(self.row)
         for tail, head in [(source, target)] + [(target, source)] * (not self.directed):
             self.out[tail] ^= {head}
             self.into[head] ^= {tail}
@@ -93,7 +93,14 @@ def by_age(function):
 
 
 def recency(half_life):
-    return lambda state, node, chooser: 0.5 ** ((state.row - state.last_link[node]) / half_life)
+    return lambda state, node, chooser: 0.5 ** ((state.row - state.link_rows[node][-1]) / half_life)
+
+
+def activity(half_life, exponent):
+    def rule(state, node, chooser):
+        return sum(0.5 ** ((state.row - row) / half_life) for row in state.link_rows[node]) ** exponent
+
+    return rule
 
 
 def common_neighbours(exponent):
@@ -132,6 +139,8 @@ RULES = {
     "curve({1: 1, 2: 5, 4: 0.5})": by_degree(lambda k: 1 if k < 2 else 5 if k < 4 else 0.5),
     "recency(4)": recency(4),
     "recency(0.5) * degree": product(recency(0.5), degree),
+    "activity(6)": activity(6, 1),
+    "activity(1, 2) * degree": product(activity(1, 2), degree),
     "age(3)": by_age(lambda age: 0.5 ** (age / 3)),
     "exponential_decay(1.5) * recency(9)": product(by_age(lambda age: math.exp(-1.5 * age)), recency(9)),
     "linear_decay(0.25, floor=0)": by_age(lambda age: max(0, 1 - 0.25 * age)),

@@ -73,7 +73,9 @@ def test_each_choice_takes_its_own_mixture(shape, directed):
     assert_agrees(history, {"start": texts[0], f"from {switch}": texts[1]}, expected)
 
 
-@pytest.mark.parametrize("formula", ["recency(0.5) * degree", "inverse(2, of=degree * age(2))"])
+@pytest.mark.parametrize(
+    "formula", ["recency(0.5) * degree", "activity(1, 2) * degree", "inverse(2, of=degree * age(2))"]
+)
 def test_decay_stays_exact_over_many_epochs(formula):
     base = ff.grow("degree", nodes=12, outer={"new": 2}, seed=0)
     history = ff.evolve(base, steps=540, add=1, delete=1, deletion="uniform", seed=0)

@@ -4,14 +4,12 @@ import numpy as np
 
 from .codes import Array
 from .compiling import called, inlined
-from .graph import linked, neighbours
+from .graph import linked
 from .network import Network
 
 # Of a newcomer; of an inner link's first and second choice; of a removal's first and second.
 NOT_YET_CHOSEN, HAS_ROOM, NOT_LINKED, HAS_LINK, NEIGHBOUR = range(5)
 NOBODY = -1
-
-_SPARE_TRIES = 8
 
 
 @inlined
@@ -37,32 +35,31 @@ def allowed(network: Network, among: int, chooser: int, node: int) -> bool:
 
 
 @inlined
-def patience(network: Network, among: int, chooser: int) -> int:
-    """How many rejected draws cost as much as listing the excluded nodes."""
-    if among == HAS_LINK:
-        return _SPARE_TRIES + network.now[0].nodes // 8
-    return _SPARE_TRIES + (network.nodes.degree[chooser] if chooser != NOBODY else 0)
+def nearly_full(network: Network, among: int, chooser: int) -> bool:
+    """Whether so few nodes are left to the chooser that listing them beats finding one by chance."""
+    left = network.now[0].nodes - 1 - network.nodes.out_degree[chooser]
+    return among == NOT_LINKED and left * left <= network.now[0].nodes
 
 
 @called
-def list_excluded(network: Network, among: int, chooser: int) -> int:
-    """Write the nodes outside the choice set into `spare_nodes`, and return their count."""
-    now, found = network.now[0], network.spare_nodes
-    # A node without room is linked to every other, so to the newest too.
-    centre = now.nodes - 1 if among == HAS_ROOM else chooser
-    if among == HAS_LINK:
-        suspects = network.bands.order[: now.nodes]
-    elif len(network.graph.pool):
-        suspects = neighbours(network.graph, centre)
-    else:
-        suspects = found[: now.row - now.run_start]
-        for place, row in enumerate(range(now.run_start, now.row)):
-            suspects[place] = network.source[row] + network.target[row] - chooser
-    count = 0
-    for place in range(len(suspects) + (0 <= centre < now.nodes)):
-        found[count] = suspects[place] if place < len(suspects) else centre
-        count += not allowed(network, among, chooser, np.int64(found[count]))
-    return count
+def list_unlinked(network: Network, chooser: int) -> int:
+    """Bring the list of nodes that the chooser has no link to up to date, and return its row in `unlinked`.
+
+    A row holds its owner, the nodes looked at so far, its length, and then the list.
+    """
+    place, nodes = chooser % len(network.unlinked), network.now[0].nodes
+    row, left = network.unlinked[place], nodes - 1 - network.nodes.out_degree[chooser]
+    for afresh in (row[0] != chooser, True):
+        seen, length, count = (0, 0, 0) if afresh else (row[1], row[2], 0)
+        for index in range(length + nodes - seen):
+            node = np.int64(row[3 + index] if index < length else seen + index - length)
+            if allowed(network, NOT_LINKED, chooser, node):
+                row[3 + count] = node
+                count += 1
+        row[0], row[1], row[2] = chooser, nodes, count
+        if count == left:  # otherwise a removal has freed a node that the list had let go
+            break
+    return place
 
 
 @inlined

@@ -1,15 +1,15 @@
 """Drawing a node by one term, within a choice set.
 
-A node is drawn from the whole network and thrown back if it is excluded. After about as many tries as there
-are excluded nodes, they are taken out of the reckoning instead. Both ways follow the same law, so a chooser
-that is linked to nearly all the weight costs no more than its degree.
+A node is drawn from the whole network and thrown back if it is excluded. If that keeps happening, each node
+that is thrown back is taken out of the reckoning for the rest of the draw. The law is the same, and a chooser
+that is linked to nearly all the weight costs only as many tries as it has heavy neighbours.
 """
 
 import numpy as np
 from numpy.random import Generator
 
 from .bands import member
-from .choosing import NEIGHBOUR, NOBODY, allowed, list_excluded, patience, pick
+from .choosing import NEIGHBOUR, NOBODY, allowed, list_unlinked, nearly_full, pick
 from .closing import draw_by_pairs
 from .codes import Array
 from .compiling import called, inlined, view
@@ -19,6 +19,7 @@ from .tree import draw_leaf, set_leaf
 from .weights import epoch_at, present_scale
 
 RANDOM_TERM = 0
+_PLAIN_TRIES = 6
 
 
 @inlined
@@ -41,6 +42,9 @@ def _draw_otherwise(network: Network, term: int, among: int, chooser: int, rng: 
         return draw_by_pairs(network, term, among, chooser, rng)
     if among == NEIGHBOUR:
         return _draw_listed(network, term, among, chooser, neighbours(network.graph, chooser), rng)
+    if nearly_full(network, among, chooser):
+        row = network.unlinked[list_unlinked(network, chooser)]
+        return _draw_listed(network, term, among, chooser, row[3 : 3 + row[2]], rng)
     # A group's members are listed a few at each try, so that a small group is soon drawn from directly.
     by_group, listed, last = chooser != NOBODY and network.terms.settings[term].uses_groups, 0, chooser
     node = _draw_from_all(network, term, among, chooser, rng)
@@ -92,7 +96,7 @@ def _within_top(network: Network, term: int, band: int, node: int, rng: Generato
 @inlined
 def _try_bands(network: Network, term: int, among: int, chooser: int, rng: Generator) -> int:
     masses = _band_masses(network, term, network.spare_numbers[:0])
-    for _ in range(patience(network, among, chooser) if masses[-1] > 0 else 0):
+    for _ in range(_PLAIN_TRIES if masses[-1] > 0 else 0):
         band = pick(masses, rng.random())
         node = np.int64(member(network.bands, band, rng.random()))
         if _within_top(network, term, band, node, rng) and allowed(network, among, chooser, node):
@@ -105,43 +109,44 @@ def _draw_bands_exactly(network: Network, term: int, among: int, chooser: int, r
     less = network.spare_numbers[network.tops.shape[1] : 2 * network.tops.shape[1]]
     for band in range(len(less)):
         less[band] = 0
-    if _band_masses(network, term, less)[-1] == 0:
-        return NOBODY
-    for other in network.spare_nodes[: list_excluded(network, among, chooser)]:
-        less[network.bands.of_degree[network.banded[other]]] += 1
-    masses = _band_masses(network, term, less)
-    while masses[-1] > 0:
+    masses, chosen, thrown = _band_masses(network, term, less), NOBODY, 0
+    while chosen == NOBODY and masses[-1] > 0:
         band = pick(masses, rng.random())
         node = np.int64(member(network.bands, band, rng.random()))
-        while not allowed(network, among, chooser, node):
+        while network.thrown_back[node]:
             node = np.int64(member(network.bands, band, rng.random()))
-        if _within_top(network, term, band, node, rng):
-            return node
-    return NOBODY
+        if not allowed(network, among, chooser, node):
+            network.thrown_back[node], network.spare_nodes[thrown] = True, node
+            less[band] += 1
+            thrown += 1
+            masses = _band_masses(network, term, less)
+        elif _within_top(network, term, band, node, rng):
+            chosen = node
+    for other in network.spare_nodes[:thrown]:
+        network.thrown_back[other] = False
+    return chosen
 
 
 @inlined
 def _draw_from_tree(network: Network, tree: int, among: int, chooser: int, rng: Generator) -> int:
     trees = network.trees
-    sums, term, tries = trees.sums[tree], trees.term[tree], patience(network, among, chooser)
-    excluded, chosen = network.spare_nodes[:0], NOBODY
+    sums, term, chosen, thrown = trees.sums[tree], trees.term[tree], NOBODY, -_PLAIN_TRIES
     while chosen == NOBODY and sums[-1] > 0:
         node = draw_leaf(sums, trees.levels, rng.random())
         if node == NOBODY:
             continue
         if not allowed(network, among, chooser, node):
-            tries -= 1
-            if tries == 0:
-                excluded = network.spare_nodes[: list_excluded(network, among, chooser)]
-                for other in excluded:
-                    set_leaf(sums, trees.levels, np.int64(other), 0.0)
+            if thrown >= 0:
+                network.spare_nodes[thrown] = node
+                set_leaf(sums, trees.levels, node, 0.0)
+            thrown += 1
         elif not network.terms.settings[term].slope or rng.random() * sums[node] < present_weight(
             network, term, node, trees.epoch[tree]
         ):
             chosen = node
         else:
             refresh(network, tree, node)
-    for other in excluded:
+    for other in network.spare_nodes[: max(thrown, 0)]:
         refresh(network, tree, np.int64(other))
     return chosen
 

@@ -9,7 +9,16 @@ from .codes import Array
 from .compiling import inlined
 from .graph import Graph, common_neighbours, toggle_link
 from .tree import scale_tree, set_leaf
-from .weights import Nodes, Terms, change_degree, epoch_at, epoch_scale, linear_decay, stored_weight
+from .weights import (
+    Nodes,
+    Terms,
+    change_degree,
+    epoch_at,
+    epoch_scale,
+    linear_decay,
+    note_link,
+    stored_weight,
+)
 
 NOW = np.dtype(
     [
@@ -62,6 +71,8 @@ class Network(NamedTuple):
     trees: Trees
     ranks: Bands  # a band for each degree
     matching: Matching
+    unlinked: Array  # for a few hubs that are linked to nearly all: the nodes that they are not
+    thrown_back: Array  # by node, during a draw
     spare_nodes: Array
     spare_members: Array
     spare_numbers: Array
@@ -83,6 +94,8 @@ def add_node(network: Network) -> int:
 def change_link(network: Network, source: int, target: int, sign: int) -> None:
     nodes = network.nodes
     for end in (source, target):
+        for tree in range(len(network.trees.term) if sign > 0 else 0):
+            note_link(network.terms, network.trees.term[tree], nodes, end, network.now[0].row)
         before = network.banded[end]
         change_degree(nodes, end, end == target, sign, network.now[0].row, network.graph.directed)
         move(network.bands, end, before, network.banded[end])

@@ -43,6 +43,7 @@ from .weights import (
     epoch_scale,
     halvings,
     linear_decay,
+    note_link,
     present_scale,
     stored_weight,
 )
@@ -97,11 +98,12 @@ def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> 
         np.zeros(count + 3 + terms.group.max(initial=-1), _ACCOUNT),
         np.empty(2 * plan.links.sum(), np.int32),
         np.zeros(count, np.bool_),
-        blank_nodes(count, changes.directed),
+        blank_nodes(count, changes.directed, len(terms.settings)),
         terms,
         changes,
         np.zeros(2, np.int64),
-        math.prod(float(table.max(initial=1.0)) for table in tables),
+        math.prod(float(table.max(initial=1.0)) for table in tables)
+        * float(plan.links.max()) ** terms.settings["activity_power"][0],
     )
     result = np.zeros((5, np.count_nonzero(plan.wanted)))
     _replay(changes, plan, triangles, ledger, result)
@@ -139,6 +141,8 @@ def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: _Ledger,
                 nodes.triangles[third] += triangles.sign[row]
                 _reweigh(ledger, third, floored, epoch)
         for end in (source, target):
+            for term in range(len(terms.settings) if sign > 0 else 0):
+                note_link(terms, term, nodes, end, row)
             _change_degree(ledger, end, (end == target) != changes.turned[row], sign, row, epoch)
             _reweigh(ledger, end, floored, epoch)
         for bit, taker, giver in ((BARS_SOURCE, source, target), (BARS_TARGET, target, source)):

@@ -17,6 +17,7 @@ SETTINGS = np.dtype(
         ("inverse", np.bool_),  # the weight is a ceiling less the product of the rest
         ("closure", np.bool_),  # `by_degree` weighs the neighbours that a node shares with the chooser
         ("recency_rate", np.float64),  # halvings for each change since the node's last link
+        ("activity_power", np.float64),  # if not 0, all its links count, each halving: the power of their sum
         ("age_rate", np.float64),  # halvings for each tick of its age
         ("slope", np.float64),  # of the linear decay with age
         ("floor", np.float64),
@@ -55,10 +56,11 @@ class Nodes(NamedTuple):
     triangles: Array
     last_link: Array  # the row that last added a link to the node
     birth: Array  # the tick at which it arrived
+    activity: Array  # by term: the sum over its links, as it stood at its last one
 
 
-def blank_nodes(count: int, directed: bool) -> Nodes:
-    nodes = Nodes(*np.zeros((6, count), np.int32))
+def blank_nodes(count: int, directed: bool, terms: int = 0) -> Nodes:
+    nodes = Nodes(*np.zeros((6, count), np.int32), np.zeros((terms, count)))
     return nodes if directed else nodes._replace(out_degree=nodes.degree)
 
 
@@ -69,6 +71,15 @@ def change_degree(nodes: Nodes, node: int, is_target: bool, sign: int, row: int,
         (nodes.in_degree if is_target else nodes.out_degree)[node] += sign
     if sign > 0:
         nodes.last_link[node] = row
+
+
+@inlined
+def note_link(terms: Terms, term: int, nodes: Nodes, node: int, row: int) -> None:
+    """Call it for an added link, before `change_degree`."""
+    settings = terms.settings[term]
+    if settings.activity_power:
+        faded = np.exp2((nodes.last_link[node] - row) * settings.recency_rate / settings.activity_power)
+        nodes.activity[term, node] = 1 + faded * nodes.activity[term, node]
 
 
 @inlined
@@ -101,6 +112,8 @@ def stored_weight(terms: Terms, term: int, nodes: Nodes, node: int, epoch: int) 
         weight *= terms.by_node[term, node]
     if settings.recency_rate or settings.age_rate:
         stamp = halvings(terms, term, nodes.last_link[node], nodes.birth[node])
+        if settings.activity_power:
+            stamp += settings.activity_power * np.log2(nodes.activity[term, node])
         weight *= np.exp2(stamp - epoch * HALVINGS_PER_EPOCH)
     return weight
 

@@ -45,7 +45,7 @@ def profile(
             if values is not None:
                 sweep = np.array([shape.to_fit_scale(value) for value in values])
             elif peak[shape.term] > 0:
-                estimate = found.parameters[(found.parameters.iloc[:, :3] == label).all(axis=1)].iloc[0]
+                estimate = found.parameters[(found.parameters.iloc[:, :3] == list(label)).all(axis=1)].iloc[0]
                 error = estimate["std_error"] / (estimate["estimate"] if shape.parameter.logarithmic else 1)
                 sweep = peak[place] + np.fmin(_STANDARD_ERRORS * error, _WIDEST) * np.linspace(
                     -1, 1, int(points)

@@ -12,7 +12,7 @@ from fetaflow.errors import FetaflowError, one_of
 
 DEGREES = ("degree", "in_degree", "out_degree")
 # What a weight can depend on, beside those and `triangles` and `node`. These take no power.
-TIMED = ("recency", "age", "linear")
+TIMED = ("recency", "activity", "age", "linear")
 ALONE = ("inverse", "closure", "reciprocal")  # and these are never part of a product
 
 
@@ -84,6 +84,9 @@ COMPONENTS = {
     "degree_capped": Component("degree", np.minimum, (Parameter("cap", 1),)),
     "curve": Component("degree", _curve, (_CLASSES,)),
     "recency": Component("recency", lambda half_life: 1 / half_life, (_HALF_LIFE,)),
+    "activity": Component(
+        "activity", parameters=(_HALF_LIFE, Parameter("power", 0.1, 4, starts=(1.0,), default=1.0))
+    ),
     "age": Component("age", lambda half_life: 1 / half_life, (_HALF_LIFE,)),
     "exponential_decay": Component(
         "age",

@@ -94,6 +94,8 @@ def checked_term(factors: tuple[Factor, ...]) -> Term:
             raise FetaflowError(
                 f"inverse can't turn {attraction} round: it takes degrees, attributes and decay."
             )
+    if "activity" in bases and bases.count("activity") + bases.count("recency") > 1:
+        raise FetaflowError("a product with activity may have no other activity or recency.")
     if bases.count("linear") > 1:
         raise FetaflowError("a product may have only one linear_decay.")
     return term

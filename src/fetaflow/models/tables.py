@@ -113,6 +113,9 @@ def _set(settings: np.void, term: Term) -> None:
         basis = factor.component.basis
         if basis in ("recency", "age"):
             settings[f"{basis}_rate"] += factor.component.function(*factor.arguments)
+        elif basis == "activity":
+            half_life, settings["activity_power"] = factor.arguments
+            settings["recency_rate"] = settings["activity_power"] / half_life
         elif basis == "linear":
             settings["slope"], settings["floor"] = factor.arguments
 

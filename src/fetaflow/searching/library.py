@@ -47,6 +47,7 @@ def library(choices: Choices, operation: str) -> list[Candidate]:
     found += _candidates("pfp", (-0.2, 0.05))
     found += _candidates("rank", (0.7,))
     found += _candidates("recency", recent) + _candidates("age", young)
+    found += _candidates("activity", recent)
     # Capped, so that a hub need not feed on its own activity when a network is grown.
     found += _candidates("degree_capped(10) * recency", recent) + _candidates(
         "degree_capped(100) * recency", recent

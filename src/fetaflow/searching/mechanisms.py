@@ -16,7 +16,7 @@ from .trials import SAMPLE
 
 # Each mechanism, and what its components' weights depend on.
 MECHANISMS = {
-    "recent activity": ("recency",),
+    "recent activity": ("recency", "activity"),
     "shared neighbours": ("closure",),
     "degree": (*DEGREES, "triangles", "inverse"),
     "age": ("age", "linear"),

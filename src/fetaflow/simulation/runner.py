@@ -1,5 +1,6 @@
 """Setting up the growth kernel for a model, and turning its output into a history."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
@@ -80,7 +81,7 @@ class Runner:
         in_tree, levels, state = (
             np.flatnonzero(method == BY_TREE),
             tree_levels(nodes),
-            blank_nodes(nodes, history.directed),
+            blank_nodes(nodes, history.directed, len(method)),
         )
         of_term, sums = np.cumsum(method == BY_TREE) - 1, np.zeros((len(in_tree), levels[-1] + 1))
         return Network(
@@ -98,6 +99,8 @@ class Runner:
             trees=Trees(in_tree, of_term, np.zeros(len(in_tree), np.int64), levels, sums),
             ranks=blank_bands(nodes if matching or BY_REJECTION in method else 0),
             matching=Matching(np.zeros(0, np.int64), np.zeros(0, np.int64), levels, np.zeros(0)),
+            unlinked=np.zeros((64 + 8 * len(history) // nodes, 4 + math.isqrt(nodes)), np.int32),
+            thrown_back=np.zeros(nodes, np.bool_),
             spare_nodes=np.empty(nodes + 2, np.int32),
             spare_members=np.empty(nodes + 2, np.int32),
             spare_numbers=np.empty(4 * nodes + 4),
