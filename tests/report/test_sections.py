@@ -128,11 +128,12 @@ def test_each_outer_model_has_its_own_row(render):
     ]
 
 
-def test_counts_the_isolated_nodes_that_log_axes_hide(render):
+def test_isolated_nodes_get_a_place_on_the_log_axis(render, tmp_path):
     degrees = pd.DataFrame({"degree": [0, 1], "count": [20, 80]}).assign(
         dataset="mail", model="real", outer=""
     )
-    assert "isolated nodes: 20% in the real network" in render(least() | {"degrees": degrees}).text
+    assert "those nodes get the shaded strip" in render(least() | {"degrees": degrees}).text
+    assert (tmp_path / "figures/mail_degrees.svg").read_text(encoding="utf-8").count(">0<") == 1
 
 
 @pytest.mark.parametrize(

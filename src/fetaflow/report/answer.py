@@ -6,100 +6,105 @@ from typing import NamedTuple
 import pandas as pd
 from markupsafe import Markup
 
-from fetaflow.models import Formula, Model
+from fetaflow.report import evolved
+from fetaflow.report.formulas import formulas, pasteable
 from fetaflow.report.grown import mean_miss, real_and_grown
 from fetaflow.report.looks import DEGREE, RANDOM
+from fetaflow.report.ranking import CLOSE_AIC, NEGLIGIBLE_GAIN, criterion, gain, held_out, interval, ranking
+from fetaflow.report.sections import data, mechanisms, removals
 from fetaflow.report.study import Study
-from fetaflow.report.wording import counted, fixed, number, percent
+from fetaflow.report.wording import counted, fixed, percent, span
 
-NEGLIGIBLE_GAIN = 1.01  # per choice
-CLOSE_AIC = 2.0
-AIC_DECIMALS = 3  # a smaller difference is rounding in the sums
 ATTACHMENT = "plain preferential attachment"
 
 
 class Answer(NamedTuple):
     sentence: str
+    findings: list[str]
     formulas: dict[str, str]
+    folded_model: str  # in place of formulas that are too long to read
     remarks: list[str]
+    note: str
 
 
 def answer(study: Study) -> Answer:
-    ranked = ranking(study)
+    evolution = evolved.verdicts(study)
+    if study["scores"].empty:
+        return Answer(evolution[0], evolution[1:], {}, "", [], "")
+    note = data.direction_note(study)
     if not study.operations:
-        return Answer("No choice was scored, so the models cannot be compared.", {}, [])
+        return Answer("No choice was scored, so the models cannot be compared.", evolution, {}, "", [], note)
+    ranked = ranking(study)
     best = ranked.index[0]
+    findings = [mechanisms.finding(study), removals.finding(study), *evolution]
     remarks = [_close_rival(study, ranked), _realism(study, best)]
-    return Answer(_verdict(study, ranked), formulas(study, best), [text for text in remarks if text])
-
-
-def ranking(study: Study) -> pd.DataFrame:
-    """The overall scores by model, best first, with `behind`: the AIC over the best. Baselines win ties."""
-    overall = study["scores"].query("operation == 'overall'").set_index("model")
-    behind = (overall["aic"] - overall["aic"].min()).round(AIC_DECIMALS)
-    ranked = overall.assign(behind=behind, rival=overall.index != RANDOM, other=overall.index != DEGREE)
-    return ranked.sort_values(["behind", "rival", "other"], kind="stable")
-
-
-def formulas(study: Study, model: str) -> dict[str, str]:
-    """A model's formulas for the operations that have choices; under "" if several share one."""
-    scores = study["scores"]
-    whole = Model.parse(
-        scores.loc[(scores["model"] == model) & (scores["operation"] == "overall"), "formula"].item()
+    shown = formulas(study, best)
+    return Answer(
+        _verdict(study, ranked),
+        [text for text in findings if text],
+        shown,
+        "" if shown else pasteable(study, best),
+        [text for text in remarks if text],
+        note,
     )
-    texts = {
-        part.key: _without_unused_terms(part.formula)
-        for operation in study.operations
-        for part in whole.parts(operation)
-    }
-    distinct = set(texts.values())
-    return {"": distinct.pop()} if len(distinct) == 1 < len(texts) else texts
-
-
-def _without_unused_terms(formula: Formula) -> str:
-    """Shorter to read, and still the same model when pasted back in."""
-    weights, terms = zip(*((weight, term) for weight, term in formula if weight != 0), strict=True)
-    return str(Formula(terms, weights))
 
 
 def _verdict(study: Study, ranked: pd.DataFrame) -> str:
-    best = ranked.index[0]
+    best, how = ranked.index[0], criterion(study)
     if best == RANDOM:
-        return Markup("<strong>No model beats random choice</strong> by AIC, not even {}.").format(ATTACHMENT)
-    over_random = _gain(ranked, RANDOM, "random choice")
+        return Markup("<strong>No model beats random choice</strong> {}, not even {}.").format(
+            how, ATTACHMENT
+        )
+    over_random = _gain(study, ranked, RANDOM, "random choice")
     if best == DEGREE:
         return Markup(
-            "<strong>No model beats {}</strong> ({}) by AIC: on average it makes an observed choice {}."
-        ).format(ATTACHMENT, study.chip(best), over_random)
+            "<strong>No model beats {}</strong> ({}) {}: on average it makes an observed choice {}."
+        ).format(ATTACHMENT, study.chip(best), how, over_random)
     return Markup(
-        "The best of {} by AIC is <strong>{}</strong>: on average it makes an observed choice {}, and {}."
-    ).format(counted(len(ranked), "model"), study.chip(best), over_random, _gain(ranked, DEGREE, ATTACHMENT))
+        "The best of {} {} is <strong>{}</strong>: on average it makes an observed choice {}, and {}."
+    ).format(
+        counted(len(ranked), "model"),
+        how,
+        study.chip(best),
+        over_random,
+        _gain(study, ranked, DEGREE, ATTACHMENT),
+    )
 
 
-def _gain(ranked: pd.DataFrame, baseline: str, called: str) -> str:
+def _gain(study: Study, ranked: pd.DataFrame, baseline: str, called: str) -> str:
     """How much likelier the best model makes a choice than a baseline does."""
     other = ranked.loc[baseline]
     if math.isinf(other["deviance"]):
         return f"allows the {counted(other['impossible'], 'choice')} that {called} rules out"
     ratio = ranked["c0"].iloc[0] / other["c0"]
-    if ratio >= 2:
-        text = Markup("<strong>{} times</strong> as likely as {} does").format(number(ratio), called)
-    elif ratio >= NEGLIGIBLE_GAIN:
-        text = Markup("<strong>{}</strong> more likely than {} does").format(percent(ratio - 1), called)
-    else:
-        amount = percent(ratio - 1).replace("<", "under ")
-        return Markup("{} more likely than {} does (<strong>a negligible gain</strong>)").format(
-            amount, called
-        )
-    return text + (" (which could be chance)" if other["behind"] < CLOSE_AIC else "")
+    amount, words = gain(ratio)
+    if ratio < NEGLIGIBLE_GAIN:
+        return Markup("{} {} {} does (<strong>a negligible gain</strong>)").format(amount, words, called)
+    asides = []
+    # One interval keeps the sentence readable: that against the stronger baseline.
+    bounds = interval(study, ranked.index[0], baseline)
+    if bounds and (baseline == DEGREE or ranked.index[0] == DEGREE):
+        ends = span(*bounds) if ratio >= 2 else " to ".join(percent(end - 1) for end in bounds)
+        asides.append(f"95% interval {ends}")
+    if _too_close(study, ranked, baseline):
+        asides.append("which could be chance")
+    text = Markup("<strong>{}</strong> {} {} does").format(amount, words, called)
+    return text + (f" ({', '.join(asides)})" if asides else "")
+
+
+def _too_close(study: Study, ranked: pd.DataFrame, rival: str) -> bool:
+    bounds = interval(study, ranked.index[0], rival)
+    return ranked["behind"][rival] < CLOSE_AIC or (bounds is not None and bounds[0] <= 1)
 
 
 def _close_rival(study: Study, ranked: pd.DataFrame) -> str:
-    if len(ranked) < 2 or not ranked["behind"].iloc[1] < CLOSE_AIC:
+    if len(ranked) < 2 or not _too_close(study, ranked, rival := ranked.index[1]):
         return ""
-    return Markup("{} is too close to tell apart: the gap in AIC is {}.").format(
-        study.chip(ranked.index[1]), fixed(ranked["behind"].iloc[1], 1)
-    )
+    measure = "held-out deviance" if held_out(study) else "AIC"
+    why = f"the gap in {measure} is {fixed(ranked['behind'][rival], 1)}"
+    if not ranked["behind"][rival] < CLOSE_AIC:
+        why = "the 95% interval of the gain over it includes none at all"
+    return Markup("{} is too close to tell apart: {}.").format(study.chip(rival), why)
 
 
 def _realism(study: Study, best: str) -> str:

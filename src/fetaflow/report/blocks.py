@@ -14,6 +14,14 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """Text to copy as it stands."""
+
+    kind: ClassVar = "listing"
+    text: str
+
+
+@dataclass(frozen=True)
 class Facts:
     """A strip of headline numbers, by label."""
 
@@ -53,4 +61,13 @@ class Chart:
     svg: bytes
 
 
-Block = Paragraph | Facts | Table | Chart
+@dataclass(frozen=True)
+class Fold:
+    """Detail that stays hidden until its summary is clicked."""
+
+    kind: ClassVar = "fold"
+    summary: str
+    blocks: list["Block"]
+
+
+Block = Paragraph | Listing | Facts | Table | Chart | Fold

@@ -113,6 +113,12 @@ def label_rows(axes: Axes, count: int, names: Sequence[str] = ()) -> None:
         axes.text(0, row, label(name), ha="right", va="center", transform=beside)
 
 
+def name_row(axes: Axes, name: str) -> None:
+    """Name a row of panels, left of its first one's ticks."""
+    beside = axes.transAxes + ScaledTranslation(-0.72, 0, axes.figure.dpi_scale_trans)
+    axes.figure.text(0, 0.5, name, weight="bold", rotation=90, ha="center", va="center", transform=beside)
+
+
 def label_room(names: Sequence[str]) -> float:
     """The margin that row labels need."""
     return 0.35 + LETTER * max(len(label(name)) for name in names)

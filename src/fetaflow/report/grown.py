@@ -17,6 +17,11 @@ COMPARED = {
     "assortativity": "Assortativity",
     "transitivity": "Transitivity",
 }
+OF_DIRECTION = {
+    "reciprocity": "Reciprocity",
+    "max_in_degree": "Largest in-degree",
+    "max_out_degree": "Largest out-degree",
+}
 
 
 class Run(NamedTuple):
@@ -45,6 +50,10 @@ def real_and_grown(study: Study, name: str) -> tuple[pd.DataFrame, list[Run]]:
         for outer, rows in of_model.groupby("outer", sort=False)
     ]
     return table[table["model"] == REAL], runs
+
+
+def shown_statistics(study: Study, rows: pd.DataFrame) -> dict[str, str]:
+    return COMPARED | {name: title for name, title in OF_DIRECTION.items() if study.directed and name in rows}
 
 
 def legend(study: Study, runs: list[Run]) -> list[tuple[str, Look]]:

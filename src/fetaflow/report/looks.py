@@ -1,10 +1,10 @@
-"""One colour and marker for each model, kept throughout a report."""
+"""One colour and marker for each model and deletion rule, kept throughout a report."""
 
 from collections.abc import Iterable
 from itertools import cycle
 from typing import NamedTuple
 
-REAL, RANDOM, DEGREE = "real", "random", "degree"
+REAL, RANDOM, DEGREE, MATCHING = "real", "random", "degree", "matching"
 INK, MUTED, RULE = "#1b1f24", "#5b6470", "#e3e6ea"
 
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. Markers tell models apart in

@@ -1,7 +1,7 @@
 """Assemble the page: the answers first, then each study's sections, then the provenance."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +9,22 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fetaflow.report.answer import answer
-from fetaflow.report.blocks import Block, Chart
+from fetaflow.report.blocks import Block, Chart, Fold
 from fetaflow.report.drawing import house_style
 from fetaflow.report.glossary import glossary
 from fetaflow.report.sections import (
+    attachment,
+    calibration,
+    changes,
     data,
     degrees,
     estimates,
+    evolution,
+    fitness,
     growth,
+    mechanisms,
     profiles,
+    removals,
     scores,
     statistics,
     ties,
@@ -27,15 +34,22 @@ from fetaflow.report.study import Study, split_studies
 
 # In page order. A section that yields nothing for a study is left out of it.
 SECTIONS: dict[str, Callable[[Study], Iterable[Block]]] = {
+    "Mechanisms": mechanisms.blocks,
     "Data": data.blocks,
     "Ties": ties.blocks,
     "Growth": growth.blocks,
     "Scores": scores.blocks,
+    "Removals": removals.blocks,
     "Estimates": estimates.blocks,
     "Profiles": profiles.blocks,
+    "Calibration": calibration.blocks,
+    "Attachment": attachment.blocks,
+    "Fitness": fitness.blocks,
+    "Change": changes.blocks,
     "Real against grown": statistics.blocks,
     "Trajectories": trajectories.blocks,
     "Degrees": degrees.blocks,
+    "Evolution": evolution.blocks,
 }
 
 
@@ -44,18 +58,17 @@ def write_report(
 ) -> list[Path]:
     """Write `folder/report.html` and `folder/figures/*.svg`, and return every path written.
 
-    `tables` maps a result table's name to its rows; only `datasets` and `scores` are required.
+    `tables` maps a result table's name to its rows; it needs `datasets` and `scores`, or `evolution`.
     The same arguments always give the same bytes.
     """
     studies = split_studies(tables, provenance.get("swept", []))
     with house_style():
         chapters = [(study, _sections(study)) for study in studies]
     files = {
-        _figure_path(study, block): block.svg
+        _figure_path(study, chart): chart.svg
         for study, sections in chapters
         for blocks in sections.values()
-        for block in blocks
-        if isinstance(block, Chart)
+        for chart in _charts(blocks)
     }
     files["report.html"] = _render(chapters, provenance).encode()
     for name, content in files.items():
@@ -66,6 +79,14 @@ def write_report(
 
 def _sections(study: Study) -> dict[str, list[Block]]:
     return {title: blocks for title, build in SECTIONS.items() if (blocks := list(build(study)))}
+
+
+def _charts(blocks: list[Block]) -> Iterator[Chart]:
+    for block in blocks:
+        if isinstance(block, Chart):
+            yield block
+        elif isinstance(block, Fold):
+            yield from _charts(block.blocks)
 
 
 def _figure_path(study: Study, chart: Chart) -> str:
@@ -82,7 +103,7 @@ def _render(chapters: list[tuple[Study, dict[str, list[Block]]]], provenance: Ma
     )
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     environment.globals.update(answer=answer, figure_path=_figure_path)
-    datasets = dict.fromkeys(study.dataset for study, _ in chapters)
+    datasets = dict.fromkeys(study.dataset for study, _ in chapters if len(study["datasets"]))
     words = glossary(study for study, _ in chapters)
     page = environment.get_template("report.html")
     return page.render(chapters=chapters, datasets=datasets, glossary=words, provenance=provenance)

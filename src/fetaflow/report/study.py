@@ -12,7 +12,12 @@ from markupsafe import Markup
 from fetaflow.report.looks import Look, assign_looks
 
 # A blank in these columns means the same whether it arrives as "" or as a missing value.
-TEXT_COLUMNS = ("model", "operation", "formula", "term", "parameter", "note", "outer", "how", "ties")
+TEXT_COLUMNS = (
+    *("model", "operation", "formula", "term", "parameter", "note", "outer", "how", "ties"),
+    *("attributes", "against", "base", "deletion", "variant"),
+)
+EVOLUTION_TABLES = ("evolution", "evolution_degrees")
+GROWN_BASES = "Evolving networks"  # the one study of all bases that are not datasets
 LONGEST_SLUG = 80
 
 
@@ -34,15 +39,22 @@ class Study:
         return self["datasets"].iloc[0]
 
     @property
+    def directed(self) -> bool:
+        return bool(self.counts.get("directed", False))
+
+    @property
     def operations(self) -> list[str]:
         """The operations that have choices to score."""
-        scores = self["scores"]
+        if (scores := self["scores"]).empty:
+            return []
         return [name for name in scores.loc[scores["choices"] > 0, "operation"].unique() if name != "overall"]
 
     def fitted(self, name: str) -> pd.DataFrame:
         """A table of estimates, less the starting values that stand in for an operation with no choices."""
         table = self[name]
-        return table[table["operation"].str.split(".").str[0].isin(self.operations)] if len(table) else table
+        return (
+            table[table["operation"].str.split(r"[. ]").str[0].isin(self.operations)] if len(table) else table
+        )
 
     def chip(self, model: str) -> Markup:
         """A model's name, after a dot of its colour."""
@@ -56,20 +68,25 @@ class Study:
 
 
 def split_studies(tables: Mapping[str, pd.DataFrame], swept: Sequence[str]) -> list[Study]:
-    """The studies, in the order of the `datasets` table."""
+    """The studies, in the order of the `datasets` table, then that of evolution from grown networks."""
     filled = {name: _with_text(table) for name, table in tables.items() if len(table)}
+    real = filled["datasets"]["dataset"] if "datasets" in filled else []
+    for name in filled.keys() & EVOLUTION_TABLES:
+        own = filled[name]["dataset"]
+        filled[name] = filled[name].assign(dataset=own.astype(object).where(own.isin(real), GROWN_BASES))
     looks = assign_looks(
         model
-        for name in ["scores", *sorted(filled)]
-        for model in filled[name].get("model", pd.Series()).unique()
+        for name in sorted(filled, key=lambda name: (name != "scores", name))
+        if name not in ("candidates", "fitness")  # they name no further model, and can be long
+        for model in filled[name].get("model", filled[name].get("deletion", pd.Series())).unique()
     )
     parts = {name: _by_study(table, ["dataset", *swept]) for name, table in filled.items()}
     studies: dict[str, Study] = {}
-    for key in parts["datasets"]:
+    for key in parts.get("datasets", {}) | parts.get("evolution", {}):
         dataset, *values = key
         slug = _free_slug(" ".join(key), studies)
-        own = {name: rows[key] for name, rows in parts.items() if key in rows}
-        studies[slug] = Study(dataset, dict(zip(swept, values, strict=True)), slug, own, looks)
+        rows = {name: by_key[key] for name, by_key in parts.items() if key in by_key}
+        studies[slug] = Study(dataset, dict(zip(swept, values, strict=True)), slug, rows, looks)
     return list(studies.values())
 
 

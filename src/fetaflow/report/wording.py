@@ -1,7 +1,7 @@
 """Numbers and names as the page prints them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
@@ -71,7 +71,7 @@ def percent(share: float) -> str:
         return "<0.1%"
     if 0.99 < share < 1:
         return ">99%"
-    return f"{share:,.1%}" if 0 < share < 0.0995 else f"{share:,.0%}"
+    return f"{share:z,.1%}" if 0 < abs(share) < 0.0995 else f"{share:,.0%}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -88,6 +88,28 @@ def span(lowest: float, highest: float, digits: int = 3) -> str:
     ('0.100 to 0.250', '0.917')
     """
     return " to ".join(dict.fromkeys([number(lowest, digits), number(highest, digits)]))
+
+
+def between(values: pd.Series, write: Callable[[float], str]) -> str:
+    """
+    >>> between(pd.Series([0.2, 0.1, 0.15]), percent), between(pd.Series([3.0, 3.1]), fixed)
+    ('10% to 20%', '3')
+    """
+    return " to ".join(dict.fromkeys([write(values.min()), write(values.max())]))
+
+
+def listed(items: Sequence[str], word: str = "and") -> Markup:
+    """
+    >>> print(listed(["a"]), "|", listed(["a", "b", "c"], "or"))
+    a | a, b or c
+    """
+    return Markup(" {} ").format(word).join(filter(None, [Markup(", ").join(items[:-1]), items[-1]]))
+
+
+def bar(share: float) -> Markup:
+    """A share as a number, after a bar of that length."""
+    length = share if share > 0 else 0
+    return Markup('<span class="bar" style="--share: {:.3f}">{}</span>').format(length, percent(share))
 
 
 def code(text: str) -> Markup:

@@ -2,16 +2,52 @@
 
 from collections.abc import Iterator
 
-from fetaflow.report.blocks import Block, Facts, Table
+from markupsafe import Markup
+
+from fetaflow.report.blocks import Block, Facts, Paragraph, Table
 from fetaflow.report.glossary import OPERATIONS
 from fetaflow.report.study import Study
-from fetaflow.report.wording import fixed, percent
+from fetaflow.report.wording import code, fixed, percent
+
+# Above the upper share, a file is listing each undirected link twice.
+MANY_BOTH_WAYS = (0.1, 0.99)
+
+
+def direction_note(study: Study) -> str:
+    share = study.counts.get("both_ways", 0)
+    if study.directed or not MANY_BOTH_WAYS[0] <= share <= MANY_BOTH_WAYS[1]:
+        return ""
+    return Markup(
+        "<strong>Is this network directed?</strong> It was read as undirected, but the file gives {} of its "
+        "links in both directions, and each such pair became one link. If direction matters, set {}."
+    ).format(percent(share), code("dataset.directed=true"))
+
+
+def _description(study: Study) -> str:
+    counts = study.counts
+    text = Markup(
+        "Links are <strong>directed</strong>, from source to target."
+        if study.directed
+        else "Links are undirected."
+    )
+    if counts.get("both_ways", 0) > MANY_BOTH_WAYS[1] and not study.directed:
+        text += " The file gives all or nearly all of them in both directions, and each pair became one link."
+    if counts.get("attributes"):
+        text += f" Nodes have the attributes {counts['attributes']}."
+    if counts.get("holdout", 0) > 0:
+        text += (
+            f" The last {percent(counts['holdout'])} of the scored links are held out, to test the models."
+        )
+    return text
 
 
 def blocks(study: Study) -> Iterator[Block]:
+    if study["datasets"].empty:
+        return
     counts = study.counts
     labels = {"rows read": "rows_read", "rows kept": "rows_kept", "nodes": "nodes", "links": "links"}
     yield Facts({label: fixed(counts[column]) for label, column in labels.items()})
+    yield Paragraph(_description(study))
     fates = [
         ("dropped", f"{row.reason} (while {'reading' if row.stage == 'read' else 'preparing'})", row.rows)
         for row in study["dropped"].itertuples()

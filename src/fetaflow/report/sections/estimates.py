@@ -4,35 +4,77 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 from matplotlib.axes import Axes
 
-from fetaflow.report.blocks import Block, Chart, Table
+from fetaflow.models import Term
+from fetaflow.report.blocks import Block, Chart, Fold, Table
 from fetaflow.report.drawing import ROW, label, label_room, label_rows, panels, to_svg
+from fetaflow.report.formulas import parts, short_term
 from fetaflow.report.looks import MUTED, RULE
 from fetaflow.report.study import Study
-from fetaflow.report.wording import code, number, span
+from fetaflow.report.wording import code, counted, number, percent, span
 
 WORDS = {"Model", "Operation", "Term", "Parameter", "Note"}
+MOST_DRAWN = 16  # of one model's numbers
+MOST_LISTED = 200
 MEANINGS = {
     "weight": "A weight is the share of choices that a term accounts for.",
     "delta": "A delta above 0 favours hubs more than plain preferential attachment does; below 0, less.",
+    "half_life": "A half-life is in changes for recency, and in arrivals for age.",
     "exponent": "An exponent of 1 on degree is plain preferential attachment.",
 }
 
 
 def blocks(study: Study) -> Iterator[Block]:
     if len(parameters := study.fitted("parameters")):
-        yield _chart(study, parameters)
-        yield _estimates(study, parameters)
+        is_long = parameters.groupby("model")["term"].transform("size") > MOST_DRAWN
+        for model, own in parameters[is_long].groupby("model", sort=False):
+            if (own["parameter"] == "weight").any():
+                yield _weights(study, model)
+        if not is_long.all():
+            yield _chart(study, parameters[~is_long])
+        yield Fold(
+            f"{counted(len(parameters), 'estimate')}, with standard errors", [_estimates(study, parameters)]
+        )
     if len(glm := study.fitted("glm")):
         # A term on its own always gets the weight 1.
         mixed = glm[glm.duplicated(["model", "operation"], keep=False)]
         if len(mixed):
-            yield _glm(study, mixed)
+            yield Fold("The FETA paper's regression", [_glm(study, mixed)])
+
+
+def _weights(study: Study, model: str) -> Table:
+    """A long model at a glance: its formulas mostly share their terms."""
+    weights: dict[str, dict[str, float]] = {}
+    curved, formulas = False, parts(study, model)
+    for key, formula in formulas.items():
+        for weight, term in formula:
+            plain = Term(tuple(factor for factor in term.factors if factor.name != "curve") or term.factors)
+            curved |= plain != term
+            own = weights.setdefault(short_term(str(plain.rounded())), {})
+            own[key] = own.get(key, 0) + weight
+    shade = Markup('<span class="shade" style="--share: {:.2f}">{}</span>')
+    rows = [
+        {"Term": Markup('<span class="term">{}</span>').format(code(term))}
+        | {
+            key.replace(".", " "): shade.format(own[key], percent(own[key])) if key in own else ""
+            for key in formulas
+        }
+        for term, own in weights.items()
+    ]
+    caption = (
+        "Each column is one formula, and gives the share of its choices that each term accounts for. A "
+        "heading that ends in 10+ is for choosers with 10 links or more. Terms that are alike trade weight "
+        "freely, so read the pattern rather than single numbers."
+    )
+    if curved:
+        caption += " Terms are shown without the curve by degree that tunes them."
+    return Table(f"The weights of the model {model}", caption, rows, words={"Term"})
 
 
 def _chart(study: Study, parameters: pd.DataFrame) -> Chart:
-    names = [f"{row.operation}: {label(row.term, 30)}" for row in parameters.itertuples()]
+    names = [f"{row.operation}: {label(short_term(row.term), 30)}" for row in parameters.itertuples()]
     kinds = dict(list(parameters.assign(name=names).groupby("parameter", sort=False)))
     heights = [0.75 * ROW * (len(rows) + rows["model"].nunique()) + 0.05 for rows in kinds.values()]
     left = label_room([*names, *parameters["model"]])
@@ -69,18 +111,20 @@ def _estimates(study: Study, parameters: pd.DataFrame) -> Table:
         {
             "Model": study.chip(row.model),
             "Operation": row.operation,
-            "Term": code(row.term),
+            "Term": code(short_term(row.term)),
             "Parameter": row.parameter,
             "Estimate": number(row.estimate),
             "Std. error": number(row.std_error, 2),
             "95% interval": span(row.lower, row.upper),
             "Note": row.note,
         }
-        for row in parameters.itertuples()
+        for row in parameters.groupby("model").head(MOST_LISTED).itertuples()
     ]
     caption = (
         "Intervals assume that the model is right: they measure noise, not the error of a wrong formula."
     )
+    if len(rows) < len(parameters):
+        caption += f" Only each model's first {MOST_LISTED} are here; parameters.csv has all."
     return Table("Maximum-likelihood estimates", caption, rows, WORDS)
 
 
@@ -89,7 +133,7 @@ def _glm(study: Study, glm: pd.DataFrame) -> Table:
         {
             "Model": study.chip(row.model),
             "Operation": row.operation,
-            "Term": code(row.term),
+            "Term": code(short_term(row.term)),
             "Weight": number(row.estimate),
             "Std. error": number(row.std_error, 2),
             "p-value": "<0.001" if row.p_value < 0.001 else number(row.p_value, 2),

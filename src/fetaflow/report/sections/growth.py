@@ -8,14 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from fetaflow.report.blocks import Block, Chart
+from fetaflow.report.clock import read_times
 from fetaflow.report.drawing import panels, to_svg
 from fetaflow.report.looks import INK, MUTED
 from fetaflow.report.study import Study
 from fetaflow.report.wording import SPACE, counted
 
 WARMUP_COLOUR = "#a9b0b9"
-UNIX_SECONDS = (5e8, 4e9)  # 1985 to 2096
-UNIX_UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -68,15 +67,7 @@ def _mark_warmup(axes: Axes, clock: np.ndarray, size: np.ndarray) -> None:
 
 def _clock(curve: pd.DataFrame) -> tuple[np.ndarray, str]:
     """The horizontal axis and its name: time where it passes, else the count of changes."""
-    times = curve["time"].astype("str")
-    # One table holds every dataset's times, so numbers may come as text.
-    numbers = pd.to_numeric(times, errors="coerce").astype(float)
-    clock = pd.to_datetime(times, format="ISO8601") if numbers.isna().all() else numbers
-    if clock.isna().any() or clock.nunique() < 2:
+    times, name = read_times(curve["time"])
+    if times.isna().any() or times.nunique() < 2:
         return curve["change"].to_numpy(float), "changes so far"
-    if clock is not numbers:
-        return clock.to_numpy(), "date"
-    for unit, per_second in UNIX_UNITS.items():
-        if (seconds := numbers / per_second).between(*UNIX_SECONDS).all():
-            return pd.to_datetime(seconds, unit="s").to_numpy(), f"date (as Unix {unit})"
-    return numbers.to_numpy(), "time, in the file's unit"
+    return times.to_numpy(), name

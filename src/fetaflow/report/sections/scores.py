@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 from markupsafe import Markup
 
-from fetaflow.report.answer import formulas, ranking
-from fetaflow.report.blocks import Block, Chart, Paragraph, Table
+from fetaflow.report.blocks import Block, Chart, Fold, Listing, Paragraph, Table
 from fetaflow.report.drawing import ROW, label_room, label_rows, panels, to_svg
+from fetaflow.report.formulas import formula_cell, formulas, pasteable
 from fetaflow.report.looks import DEGREE, INK
+from fetaflow.report.ranking import held_out, interval, ranking
 from fetaflow.report.study import Study
-from fetaflow.report.wording import MISSING, SPACE, as_given, code, fixed, number, stacked
+from fetaflow.report.wording import MISSING, SPACE, as_given, fixed, number, span, stacked
 
 C0 = Markup(
     "Each model gives a probability to every node that could have been chosen. <strong>c0</strong> says how "
@@ -20,39 +21,64 @@ C0 = Markup(
 
 
 def blocks(study: Study) -> Iterator[Block]:
-    ranked = ranking(study)
-    scores = study["scores"]
-    scored = scores[scores["choices"] > 0]
-    if scored.empty:
+    if not study.operations:
         return
+    ranked, held = ranking(study), held_out(study)
+    models = list(ranked.index)
     yield Paragraph(C0)
     yield _ranking(study, ranked)
-    yield _chart(study, scored, list(ranked.index))
-    yield _by_operation(study, scored, list(ranked.index))
+    yield _chart(study, study["holdout_scores" if held else "scores"].query("choices > 0"), models)
+    if held:
+        tables: list[Block] = [
+            _by_operation(study, "holdout_scores", "Held-out scores by operation", models),
+            _by_operation(study, "scores", "Training scores by operation", models),
+        ]
+        yield Fold("Scores by operation, held out and in training", tables)
+    else:
+        yield _by_operation(study, "scores", "Scores by operation", models)
+    for name in models:
+        if not formulas(study, name):
+            yield Fold(f"The whole of the model {name}, to paste back in", [Listing(pasteable(study, name))])
 
 
 def _ranking(study: Study, ranked: pd.DataFrame) -> Table:
-    baseline = ranked["c0"].get(DEGREE, 0)
+    held, training, best = held_out(study), ranking(study, training=True), ranked.index[0]
+
+    def over(model: str, other: str) -> str:
+        if not ranked["c0"][other] > 0:
+            return MISSING
+        bounds = interval(study, model, other)
+        return stacked(number(ranked["c0"][model] / ranked["c0"][other], 4), span(*bounds) if bounds else "")
+
+    compared = len(study["comparisons"]) > 0
     rows = [
         {
             "Model": study.chip(row.Index),
-            "c0": number(row.c0, 4),
-            "c0 over degree's": number(row.c0 / baseline, 4) if baseline > 0 else MISSING,
-            "AIC": fixed(row.aic),
-            "Behind the best": fixed(row.behind, 1),
-            "Formula": Markup().join(
-                Markup('<span class="formula">{}{}</span>').format(
-                    operation and Markup("<i>{}</i> ").format(operation), code(formula)
-                )
-                for operation, formula in formulas(study, row.Index).items()
-            ),
+            "c0 held out" if held else "c0": number(row.c0, 4),
+            "c0 in training": number(training["c0"][row.Index], 4) if held else "",
+            "c0 over degree's": over(row.Index, DEGREE),
+            "c0 over the best's": over(row.Index, best) if compared and best != DEGREE else "",
+            "AIC": "" if held else fixed(row.aic),
+            "Behind the best": "" if held else fixed(row.behind, 1),
+            "Formula": formula_cell(formulas(study, row.Index)),
         }
         for row in ranked.itertuples()
     ]
     caption = (
         "AIC is the deviance plus 2 for each fitted number, so that a longer formula must earn its place. "
-        "Lower is better; a gap under 2 means little. The model degree is plain preferential attachment."
+        "Lower is better; a gap under 2 means little."
     )
+    if held:
+        caption = (
+            "The models were fitted without the held-out links, which come last in time, so a longer formula "
+            "wins only if it predicts better."
+        )
+    if compared:
+        caption += (
+            " Under a ratio is its 95% interval, which allows for choices coming in bursts: "
+            "where it includes 1, the two models cannot be told apart."
+        )
+    caption += " The model degree is plain preferential attachment."
     return Table("The models, best first", caption, rows, words={"Model", "Formula"})
 
 
@@ -72,11 +98,14 @@ def _chart(study: Study, scored: pd.DataFrame, models: list[str]) -> Chart:
         axes.grid(False)
         label_rows(axes, len(models), models if axes is all_axes[0] else ())
     caption = "The dashed line is random choice, at 1. Each panel has its own scale."
-    return Chart("scores", "Gain over random choice", caption, to_svg(figure))
+    return Chart(
+        "scores", "Gain over random choice" + ", on held-out links" * held_out(study), caption, to_svg(figure)
+    )
 
 
-def _by_operation(study: Study, scored: pd.DataFrame, models: list[str]) -> Table:
-    published = study.published()
+def _by_operation(study: Study, name: str, title: str, models: list[str]) -> Table:
+    scored = study[name].query("choices > 0")
+    published = study.published() if name == "scores" else {}
 
     def beside_paper(row: pd.Series, measure: str, ours: str) -> str:
         printed = published.get((row["model"], row["operation"], measure))
@@ -103,6 +132,6 @@ def _by_operation(study: Study, scored: pd.DataFrame, models: list[str]) -> Tabl
         caption += (
             " One impossible choice, of a node given probability 0, makes the deviance infinite and c0 zero."
         )
-    if idle := sorted(set(study["scores"]["operation"]) - set(scored["operation"])):
+    if idle := sorted(set(study[name]["operation"]) - set(scored["operation"])):
         caption += f" There were no {' or '.join(idle)} choices to score."
-    return Table("Scores by operation", caption, rows, words={"Model", "Operation"})
+    return Table(title, caption, rows, words={"Model", "Operation"})

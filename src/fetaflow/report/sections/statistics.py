@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from fetaflow.report.blocks import Block, Chart, Paragraph, Table
 from fetaflow.report.drawing import ROW, label_room, label_rows, note_if_undefined, panels, to_svg
-from fetaflow.report.grown import COMPARED, Run, mean_miss, real_and_grown
+from fetaflow.report.grown import COMPARED, Run, mean_miss, real_and_grown, shown_statistics
 from fetaflow.report.looks import INK, REAL
 from fetaflow.report.study import Study
 from fetaflow.report.wording import as_given, counted, fixed, number, percent, stacked
@@ -20,9 +20,13 @@ def blocks(study: Study) -> Iterator[Block]:
     real, runs = real_and_grown(study, "statistics")
     if len(real):
         yield Paragraph(_introduction(runs))
+        shown = shown_statistics(study, real)
         if runs:
-            yield _final_chart(real, runs)
+            yield _final_chart(real, runs, shown)
         yield _table(study, real, runs)
+        if further := {name: title for name, title in shown.items() if name not in COMPARED}:
+            caption = "Reciprocity is the share of links whose reverse is a link too."
+            yield Table("Statistics of direction", caption, _rows(study, real, runs, further), {"Network"})
 
 
 def _introduction(runs: list[Run]) -> str:
@@ -34,12 +38,12 @@ def _introduction(runs: list[Run]) -> str:
     )
 
 
-def _final_chart(real: pd.DataFrame, runs: list[Run]) -> Chart:
+def _final_chart(real: pd.DataFrame, runs: list[Run], shown: dict[str, str]) -> Chart:
     names = [run.name for run in runs]
     left = label_room(names)
     columns = 3 if left < 2.4 else 2
-    figure, all_axes = panels(list(COMPARED.values()), columns, ROW * len(runs) + 0.1, left=left, gap=0.4)
-    for index, (axes, statistic) in enumerate(zip(all_axes, COMPARED, strict=True)):
+    figure, all_axes = panels(list(shown.values()), columns, ROW * len(runs) + 0.1, left=left, gap=0.4)
+    for index, (axes, statistic) in enumerate(zip(all_axes, shown, strict=True)):
         for row, run in enumerate(runs):
             _draw_replicates(axes, row, run, run.rows[statistic].dropna().to_numpy(float))
         if pd.notna(truth := real[statistic].iloc[0]):
@@ -63,20 +67,24 @@ def _draw_replicates(axes: Axes, row: int, run: Run, values: np.ndarray) -> None
         axes.plot(values.mean(), row, run.look.marker, color=run.look.colour, ms=7, mec="white", mew=0.6)
 
 
-def _table(study: Study, real: pd.DataFrame, runs: list[Run]) -> Table:
+def _rows(study: Study, real: pd.DataFrame, runs: list[Run], shown: dict[str, str]) -> list[dict[str, str]]:
     published = study.published()
 
     def row(run: Run, remark: str, miss: str) -> dict[str, str]:
         cells = {
             title: _cell(run, statistic, real[statistic].iloc[0], published.get((run.model, "", statistic)))
-            for statistic, title in COMPARED.items()
+            for statistic, title in shown.items()
         }
         return {"Network": stacked(study.chip(run.model), run.outer, remark), "Mean miss": miss, **cells}
 
     rows = [row(Run(REAL, "", study.looks[REAL], real), "", "")]
     for run in runs:
         miss = Markup("<strong>{}</strong>").format(percent(mean_miss(real, run)))
-        rows.append(row(run, counted(len(run.rows), "replicate"), miss))
+        rows.append(row(run, counted(len(run.rows), "replicate"), miss if shown is COMPARED else ""))
+    return rows
+
+
+def _table(study: Study, real: pd.DataFrame, runs: list[Run]) -> Table:
     caption = (
         "Assortativity is the correlation of degrees across links; "
         "transitivity is the share of two-link paths that close into a triangle."
@@ -87,12 +95,14 @@ def _table(study: Study, real: pd.DataFrame, runs: list[Run]) -> Table:
             "range. The mean miss is the distance from a mean to the real value, as a share of the latter, "
             f"averaged over the statistics whose real value is defined and not 0. {caption}"
         )
-    return Table("Statistics of the final network", caption, rows, words={"Network"})
+    return Table(
+        "Statistics of the final network", caption, _rows(study, real, runs, COMPARED), words={"Network"}
+    )
 
 
 def _cell(run: Run, statistic: str, truth: float, printed: float | None) -> str:
     values = run.rows[statistic].astype(float).dropna()
-    write = fixed if statistic == "max_degree" else number
+    write = fixed if statistic.startswith("max_") else number
     mean, spread = write(values.mean()), values.std()
     if len(values) > 1 and values.min() <= truth <= values.max():
         mean = Markup("<mark>{}</mark>").format(mean)

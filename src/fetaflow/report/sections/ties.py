@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 from markupsafe import Markup
 
-from fetaflow.report.answer import ranking
-from fetaflow.report.blocks import Block, Paragraph, Table
+from fetaflow.report.blocks import Block, Fold, Paragraph, Table
+from fetaflow.report.formulas import short_term
 from fetaflow.report.looks import RANDOM
+from fetaflow.report.ranking import ranking
 from fetaflow.report.study import Study
-from fetaflow.report.wording import code, counted, fixed, number, percent, span
+from fetaflow.report.wording import code, counted, fixed, listed, number, percent, span
 
 ORDERED_BY = {"shuffle": "a seeded shuffle", "file": "their order in the file"}
 ESTIMATE = ["model", "operation", "term", "parameter"]
@@ -17,6 +18,8 @@ MOST_ESTIMATES = 8
 
 
 def blocks(study: Study) -> Iterator[Block]:
+    if study["datasets"].empty:
+        return
     share, setting = study.counts["tied_share"], study.counts["ties"]
     if not share > 0:
         yield Paragraph("No scored changes share a time, so none of the order had to be made up.")
@@ -30,15 +33,16 @@ def blocks(study: Study) -> Iterator[Block]:
         yield Paragraph(f"{text} No other order was tried.")
         return
     scores = orders.query("term == '' and operation == 'overall'")
-    ranked = ranking(study).reset_index()
+    ranked = ranking(study, training=True).reset_index()
     moves = _moves(scores, ranked.rename(columns={"c0": "reported"}), ["model"])
     moves["move"] = (moves["most"] / moves["least"] - 1).where(moves["least"] > 0)
     yield Paragraph(Markup("{} {}").format(text, _stability(study, scores, moves)))
-    yield _scores(study, moves)
+    tables: list[Block] = [_scores(study, moves)]
     if len(parameters := study.fitted("parameters")):
         moves = _moves(orders, parameters.rename(columns={"estimate": "reported"}), ESTIMATE)
         if len(moves):
-            yield _estimates(study, moves)
+            tables.append(_estimates(study, moves))
+    yield Fold("How far each result moves", tables)
 
 
 def _moves(orders: pd.DataFrame, results: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -52,16 +56,24 @@ def _moves(orders: pd.DataFrame, results: pd.DataFrame, keys: list[str]) -> pd.D
 def _stability(study: Study, scores: pd.DataFrame, moves: pd.DataFrame) -> str:
     # Random choice scores 1 in any order, so it need not have been tried.
     c0 = scores.pivot(index="tie_seed", columns="model", values="value").assign(**{RANDOM: 1.0})
-    leader = ranking(study)["c0"].filter(c0.columns).sort_values(ascending=False, kind="stable").index[0]
+    leader = (
+        ranking(study, training=True)["c0"]
+        .filter(c0.columns)
+        .sort_values(ascending=False, kind="stable")
+        .index[0]
+    )
     leads = c0[leader] >= c0.max(axis=1) * (1 - 1e-6)  # nested models tie, to the fit's precision
+    left_out = [study.chip(name) for name in ranking(study).index if name not in c0]
+    caveat = Markup(" That leaves out {}.").format(listed(left_out)) if left_out else ""
     return Markup(
         "Over {}, each fitted afresh, the largest move in a model's score (c0, its gain per choice over "
-        "random) is <strong>{}</strong>, and {} keeps the highest c0 in {} of them."
+        "random) is <strong>{}</strong>, and {} keeps the highest c0 in {} of them.{}"
     ).format(
         counted(len(c0), "shuffled order"),
         percent(moves["move"].max()),
         study.chip(leader),
         "all" if leads.all() else leads.sum(),
+        caveat,
     )
 
 
@@ -88,7 +100,7 @@ def _estimates(study: Study, moves: pd.DataFrame) -> Table:
         {
             "Model": study.chip(row.model),
             "Operation": row.operation,
-            "Term": code(row.term),
+            "Term": code(short_term(row.term)),
             "Parameter": row.parameter,
             "Reported": number(row.reported),
             "Over the shuffles": span(row.lowest, row.highest),

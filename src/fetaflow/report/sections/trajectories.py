@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from fetaflow.report.blocks import Block, Chart
 from fetaflow.report.drawing import line_style, note_if_undefined, panels, to_svg
-from fetaflow.report.grown import COMPARED, legend, real_and_grown
+from fetaflow.report.grown import legend, real_and_grown, shown_statistics
 from fetaflow.report.looks import REAL, Look
 from fetaflow.report.study import Study
 
@@ -20,12 +20,13 @@ def blocks(study: Study) -> Iterator[Block]:
         return
     # The statistics of a handful of links are extreme, and would flatten the rest of each panel.
     tiny = study.counts["warmup_links"] < TINY_WARMUP * study.counts["links"]
+    shown = shown_statistics(study, real)
     figure, all_axes = panels(
-        list(COMPARED.values()), 3, 1.65, xlabel="share of the growth", gap=0.75, legend=legend(study, runs)
+        list(shown.values()), 3, 1.65, xlabel="share of the growth", gap=0.75, legend=legend(study, runs)
     )
     for run in runs:
-        _draw(all_axes, run.rows, run.look, int(tiny), linewidth=1.4)
-    _draw(all_axes, real, study.looks[REAL], int(tiny), linewidth=2.1)
+        _draw(all_axes, run.rows[["step", *shown]], run.look, int(tiny), linewidth=1.4)
+    _draw(all_axes, real[["step", *shown]], study.looks[REAL], int(tiny), linewidth=2.1)
     for axes in all_axes:
         axes.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
         note_if_undefined(axes)
@@ -39,7 +40,7 @@ def blocks(study: Study) -> Iterator[Block]:
 
 def _draw(all_axes: list[Axes], rows: pd.DataFrame, look: Look, first_step: int, linewidth: float) -> None:
     rows = rows[rows["step"] >= first_step]
-    steps = rows[list(COMPARED)].astype(float).groupby(rows["step"])
+    steps = rows.drop(columns="step").astype(float).groupby(rows["step"])
     mean, lowest, highest = (part.to_numpy().T for part in (steps.mean(), steps.min(), steps.max()))
     share = steps.size().index.to_numpy() / rows["step"].max()
     for axes, line, *band in zip(all_axes, mean, lowest, highest, strict=True):

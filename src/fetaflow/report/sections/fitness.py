@@ -1,0 +1,72 @@
+"""The fittest nodes by name, and the attachment curve that was estimated with them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from fetaflow.report.blocks import Block, Chart, Paragraph, Table
+from fetaflow.report.drawing import label, line_style, panels, to_svg
+from fetaflow.report.scales import ZERO, draw_slope, log_log
+from fetaflow.report.study import Study
+from fetaflow.report.wording import counted, fixed, number, span
+
+MOST_NODES = 10
+LONGEST_NAME = 120
+BINS = 40
+
+
+def blocks(study: Study) -> Iterator[Block]:
+    nodes, curve = study["fitness"], study["fitness_curve"]
+    if nodes.empty or curve.empty:
+        return
+    degree = "(in-degree + 1)" if study.directed else "degree"
+    yield Paragraph(
+        Markup(
+            "The model {} gives each node a fitness of its own, which multiplies the pull of its degree. "
+            "With fitness allowed for, that pull grows about as {} to the power <strong>{}</strong>; "
+            "plain preferential attachment has 1."
+        ).format(study.chip(curve["model"].iloc[0]), degree, fixed(curve["exponent"].iloc[0], 2))
+    )
+    yield _chart(study, nodes["fitness"].to_numpy(float), curve)
+    rows = [
+        {
+            "Rank": str(rank),
+            "Node": label(str(row.node), LONGEST_NAME),
+            "Fitness": number(row.fitness),
+            "95% interval": span(row.lower, row.upper),
+            "Times chosen": fixed(row.times_chosen),
+        }
+        for rank, row in enumerate(nodes.nlargest(MOST_NODES, "fitness").itertuples(), 1)
+    ]
+    caption = (
+        "A node of fitness 2 is chosen twice as often as an average node of its degree. A prior of strength "
+        f"{curve['strength'].iloc[0]:g} draws each estimate towards 1, the more so the less was seen of the "
+        f"node. The file fitness.csv lists {counted(len(nodes), 'node')}."
+    )
+    yield Table("The fittest nodes", caption, rows, words={"Rank", "Node"})
+
+
+def _chart(study: Study, fitness: np.ndarray, curve: pd.DataFrame) -> Chart:
+    look = study.looks[curve["model"].iloc[0]]
+    titles = ["Attraction at equal fitness", "Nodes by fitness"]
+    figure, (joint, spread) = panels(titles, 2, 2.1, xlabel="fitness", gap=0.8)
+    degrees, weights = curve["degree"].to_numpy(float), curve["weight"].to_numpy(float)
+    joint.plot(degrees.clip(min=ZERO), weights, markersize=4.5, **line_style(look))
+    log_log(joint, degrees.max(), zero=degrees[0] == 0)
+    joint.set(
+        xlabel="in-degree k" if study.directed else "degree k", ylim=(weights.min() / 3, weights.max() * 4)
+    )
+    for first in np.flatnonzero(degrees >= 1)[:1]:
+        draw_slope(joint, degrees[first], weights[first], 1)
+    logs = np.log2(fitness)
+    counts, edges = np.histogram(logs, BINS, (min(logs.min(), -1), max(logs.max(), 1)))
+    spread.stairs(counts, edges, fill=True, color=look.colour, alpha=0.75)
+    spread.locator_params(integer=True)
+    spread.xaxis.set_major_formatter(lambda power, _: f"{2**power:.3g}")
+    caption = (
+        "The dashed line is in proportion to k. This curve is usually flatter than the one fitted without "
+        "fitness, which credits degree with all of a fit node's success."
+    )
+    return Chart("fitness", "Attachment and fitness, estimated together", caption, to_svg(figure))

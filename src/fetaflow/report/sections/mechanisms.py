@@ -1,0 +1,84 @@
+"""What the search found to matter, in plain words, and what it tried."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from markupsafe import Markup
+
+from fetaflow.report.blocks import Block, Fold, Table
+from fetaflow.report.glossary import MECHANISMS
+from fetaflow.report.ranking import NEGLIGIBLE_GAIN, held_out
+from fetaflow.report.study import Study
+from fetaflow.report.wording import bar, code, counted, fixed, listed, number, percent, span
+
+
+def blocks(study: Study) -> Iterator[Block]:
+    if len(found := study["mechanisms"]):
+        yield _table(study, found)
+    if len(tried := study["candidates"]):
+        kept = int(tried["accepted"].sum())
+        summary = f"What the search tried: {counted(len(tried), 'change')}, of which it took {kept}"
+        yield Fold(summary, [_tried(tried)])
+
+
+def finding(study: Study) -> str:
+    if study["mechanisms"].empty:
+        return ""
+    found = study["mechanisms"].sort_values("ratio", ascending=False, kind="stable")
+    matters = (found["lower"] > 1) & (found["ratio"] >= NEGLIGIBLE_GAIN)
+    model = study.chip(found["model"].iloc[0])
+    if not matters.any():
+        return Markup("No single mechanism of {} clearly matters.").format(model)
+    first, *others = found[matters].itertuples()
+    text = Markup(
+        "What matters most in {} is <strong>{}</strong>: without it, an observed choice is {} less likely."
+    ).format(model, first.mechanism, percent(1 - 1 / first.ratio))
+    if others:
+        amounts = [f"{row.mechanism} ({percent(1 - 1 / row.ratio)})" for row in others]
+        text += Markup(" Next {} {}.").format("come" if others[1:] else "comes", listed(amounts))
+    if not matters.all():
+        text += Markup(" Little or nothing is lost without {}.").format(
+            listed(list(found["mechanism"][~matters]), "or")
+        )
+    return text
+
+
+def _table(study: Study, found: pd.DataFrame) -> Table:
+    rows = [
+        {
+            "Mechanism": row.mechanism,
+            "Nodes are chosen by": MECHANISMS.get(row.mechanism, ""),
+            "Gain": number(row.ratio),
+            "95% interval": span(row.lower, row.upper),
+            "Lost without it": bar(1 - 1 / row.ratio if row.ratio > 0 else float("nan")),
+        }
+        for row in found.itertuples()
+    ]
+    caption = (
+        "Each mechanism is taken out in turn, and the weights are fitted again. Its gain is how many times "
+        f"as likely {'a held-out' if held_out(study) else 'an observed'} choice is with it. Mechanisms stand "
+        "in for one another, so the losses do not add up; and predicting a link does not prove what caused "
+        "it."
+    )
+    return Table(
+        "What each mechanism adds", caption, rows, {"Mechanism", "Nodes are chosen by", "Lost without it"}
+    )
+
+
+def _tried(tried: pd.DataFrame) -> Table:
+    rows = [
+        {
+            "Choice": row.choice,
+            "Change": code(row.change),
+            "Numbers": fixed(row.numbers),
+            "Gain": fixed(row.gain, 4),
+            "Std. error": fixed(row.std_error, 4),
+            "Taken": Markup("<mark>yes</mark>") if row.accepted else "no",
+        }
+        for row in tried.itertuples()
+    ]
+    caption = (
+        "The gain is in log-likelihood for each choice of the validation links, which lie within the "
+        "training links, against the best model until then. A shorter model is taken where its loss is noise."
+    )
+    return Table("The search, step by step", caption, rows, {"Choice", "Change", "Taken"})
