@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fetaflow import FetaflowError
+from fetaflow import FetaflowError, read
 
 RANDOM = np.random.default_rng(0)
 SIZE = 300
@@ -173,3 +173,22 @@ def test_first_and_last_sighting(rows):
 def test_a_bad_option_gets_a_message(rows, options, message):
     with pytest.raises(FetaflowError, match=message):
         rows("from,to,year\na,b,2001\n", **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a b 3 4\nb c 1 2\nc d 2 5\n",
+        "a b 4 3\nb c 2 1\nc d 5 2\n",
+        "".join(f"a{n} b{n} {n} {n * n % 97}\n" for n in range(100)),
+    ],
+    ids=["few rows", "few rows, steps last", "numbered rows before unsorted times"],
+)
+def test_steps_beside_other_numbers_that_could_be_the_time_are_asked_about(save, text):
+    with pytest.raises(FetaflowError, match="whether column 2 or column 3 is the time"):
+        read(save(text))
+
+
+def test_steps_before_ratings_are_the_time(save):
+    text = "".join(f"a{n} b{n} {n} {n * n % 5}\n" for n in range(100))
+    assert read(save(text)).time.tolist() == list(range(100))

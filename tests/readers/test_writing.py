@@ -1,3 +1,5 @@
+import csv
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -61,6 +63,19 @@ def test_fetas_list_is_bare_lines_with_dates_as_epochs(tmp_path):
     events = pd.DataFrame({"source": [1], "target": [2], "time": [pd.Timestamp("2001-09-09 01:46:40")]})
     write_events(events, tmp_path / "out", format="feta")
     assert (tmp_path / "out").read_text() == "1 2 1000000000\n"
+
+
+def test_formulas_stay_text_in_csv_and_read_back_exactly(tmp_path):
+    names = ["=1+1", "'=1+1", "''=1+1", " @SUM(1)", "+a", "-2+3", "-5", "'-5", "'tis", "a=b"]
+    events = events_of(names, -1.5, group="=g")
+    pd.testing.assert_frame_equal(round_trip(events, tmp_path / "out.csv"), events)
+    with (tmp_path / "out.csv").open() as file:
+        cells = {cell.strip() for row in csv.reader(file) for cell in row}
+    assert {cell for cell in cells if cell[0] in "=+-@"} == {"-5", "-1.5"}
+
+
+def test_a_file_with_bare_formulas_keeps_its_apostrophes(save):
+    assert read(save("source,target\n=a,'=a\n", "links.csv")).target.tolist() == ["'=a"]
 
 
 def test_networkx_reads_the_graphml(tmp_path):

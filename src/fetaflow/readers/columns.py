@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from fetaflow.errors import FetaflowError, unknown
-from fetaflow.readers.evidence import Evidence, time_evidence
+from fetaflow.readers.evidence import Evidence, rivals_steps, time_evidence
 from fetaflow.readers.options import ROLES, Options
 from fetaflow.readers.table import Table, is_text
 from fetaflow.readers.times import clock_columns
@@ -75,6 +75,9 @@ class Roles:
         leaders = [column for column, grade in evidence.items() if grade >= min(best, Evidence.EPOCHS)]
         if best == Evidence.LARGE:  # An amount may be as large.
             leaders = [column for column, grade in evidence.items() if grade >= Evidence.STEPS]
+        if best == Evidence.STEPS:
+            columns = self.table.columns
+            leaders = [c for c in evidence if c in leaders or rivals_steps(columns[c], later=c > leaders[0])]
         # Under a name that we don't know, steps and large numbers may as well be anything.
         is_open = best <= Evidence.NUMBERS or (self.table.header and best in (Evidence.STEPS, Evidence.LARGE))
         if len(leaders) == 1 and not is_open:

@@ -15,6 +15,7 @@ from fetaflow.errors import FetaflowError
 from fetaflow.readers.comments import USUAL_MARKS, Comments, refuse_doubtful_comments, tag_marks
 from fetaflow.readers.layout import SEPARATOR_NAMES, Layout, find_layout, quote_line, records, shape, tidy
 from fetaflow.readers.options import Options
+from fetaflow.readers.spreadsheets import unescaped
 from fetaflow.readers.table import Table, from_arrow
 from fetaflow.readers.vocabulary import known_names
 
@@ -58,6 +59,8 @@ def read_delimited(data: bytes, reload: Callable[[], bytes], name: str, options:
     if layout.titles:
         how["rows above the header"] = str(layout.titles)
     series = [from_arrow(column) for column in columns]
+    if layout.separator == ",":
+        series = unescaped(series)
     return Table(name, series, header, locate, how, konect=konect_words, ends_mid_line=ends_mid_line)
 
 

@@ -10,6 +10,8 @@ from fetaflow.readers.times import are_dates, as_numbers
 _YEARS = (1600, 2100)
 # Ratings and grades take up to this many values.
 _SCALE = 11
+# In fewer rows, weights can look like steps by chance.
+_FEW_ROWS = 30
 
 
 class Evidence(IntEnum):
@@ -72,6 +74,22 @@ def _are_steps(numbers: np.ndarray) -> bool:
         middle, high = later[len(later) // 2], later[int(0.99 * (len(later) - 1))]
         return bool(middle - steps[1] >= 0.2 * (high - steps[1]))
     return _mostly_equal(np.diff(steps)) and _mostly_equal(counts) and np.median(counts) ** 2 <= len(steps)
+
+
+def rivals_steps(values: pd.Series, later: bool) -> bool:
+    """Whether these could be the times, though another column looks like steps.
+
+    Times usually follow weights, so in a `later` column it takes only many whole numbers with no long tail.
+    """
+    numbers = _finite_numbers(values)
+    if numbers is None or numbers.min() < 0 or numbers.min() == numbers.max():
+        return False
+    if len(numbers) < _FEW_ROWS:
+        return True
+    if not later or numbers.dtype.kind != "i" or len(pd.unique(numbers)) <= _SCALE:
+        return False
+    least, middle, high = np.quantile(numbers, [0, 0.5, 0.99])
+    return bool(middle - least >= 0.3 * (high - least))
 
 
 def _mostly_equal(values: np.ndarray) -> bool:

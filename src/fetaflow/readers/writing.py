@@ -17,6 +17,7 @@ from fetaflow.errors import FetaflowError, one_of
 from fetaflow.readers.files import COMPRESSORS
 from fetaflow.readers.graphs import write_graphml
 from fetaflow.readers.reading import as_events, read
+from fetaflow.readers.spreadsheets import escaped
 from fetaflow.readers.table import as_text
 
 _FORMATS = {
@@ -94,6 +95,9 @@ def _with_text_names(events: pd.DataFrame, format: str) -> pd.DataFrame:
 def _write_csv(events: pd.DataFrame, path: Path) -> None:
     # Arrow writes 2.0 as 2, which would come back a whole number.
     whole = [name for name, values in events.items() if values.dtype.kind == "f" and (values % 1 == 0).all()]
+    events = events.assign(
+        **{name: escaped(as_text(events[name])) for name in events if events[name].dtype.kind == "O"}
+    )
     _write_text(events.astype(dict.fromkeys(whole, "str")), path, ",", header=True)
 
 
