@@ -11,6 +11,7 @@ from fetaflow.pipeline.rules import (
     plan_experiment,
     result_folder,
     script,
+    threads_by_size,
 )
 
 # Composes and checks the configs, and writes a file for each job. The rules read those files.
@@ -26,4 +27,5 @@ rule all:
 include: "workflow/rules/data.smk"
 include: "workflow/rules/inference.smk"
 include: "workflow/rules/growth.smk"
+include: "workflow/rules/evolution.smk"
 include: "workflow/rules/results.smk"

@@ -1,8 +1,12 @@
 # The defaults. An experiment, then the command line, can change any of them: see docs/configuration.md.
 description: ""
 datasets: []
-models: [pfp, mixture] # random and degree, the baselines, are always added
+models: [pfp, mixture, searched] # random and degree, the baselines, are always added
+holdout: 0.2
+changes: degree + random
 growth: replay
+evolution: null
+large: 1000000
 seed: 0
 tie_orders: 3
 export: null

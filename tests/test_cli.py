@@ -101,6 +101,7 @@ def test_inspect_counts_the_rows_and_prints_a_config_that_works(capsys):
         "dropped, repeated link 1",
         "kept 5",
         "50.0% of the",
+        "20.0% of the links go in both directions",
     ):
         assert line in " ".join(said.split())
 

@@ -1,2 +1,3 @@
 description: Which rule grew a student messaging network, and a citation network?
 datasets: [collegemsg, pubmed]
+models: [pfp, mixture, fitness, searched]

@@ -6,6 +6,7 @@ models:
   - routeviews_model_2
   - routeviews_model_3
   - fitted: pfp + singleton
+holdout: 0 # the paper scores every link
 growth: empirical
 
 # As printed in the paper. What it calls gamma is the transitivity.

@@ -1,3 +1,2 @@
 # Three links for each newcomer and no inner links. With the model degree, this is Barabási-Albert.
 outer: {new: 3, inner: 0}
-replicates: 5

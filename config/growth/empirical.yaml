@@ -1,3 +1,2 @@
 # The FETA paper's outer model: the numbers of links are drawn from their observed distributions.
 outer: empirical
-replicates: 5

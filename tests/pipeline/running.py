@@ -1,13 +1,17 @@
 """Made-up inputs, and the two commands that start the workflow, for the tests."""
 
+import json
 import random
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
 
-from fetaflow.pipeline import SNAKEFILE
+from fetaflow.pipeline import SNAKEFILE, cache
+from fetaflow.pipeline.compose import compose
+from fetaflow.pipeline.plan import make_plan
 
 FETAFLOW = [sys.executable, "-m", "fetaflow"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
@@ -48,6 +52,17 @@ def fetaflow(cwd, *words, **options):
 
 def snakemake(cwd, *words, **options):
     return run([*SNAKEMAKE, "--snakefile", SNAKEFILE, *words], cwd, **options)
+
+
+def computed(*overrides, experiment="default", file="edges.csv", report=False):
+    """The result tables, from running each job's script in this process, which is many times as quick."""
+    plan = make_plan(compose(experiment, overrides, file=file and Path(file)))
+    for key, job in json.loads(json.dumps(plan.jobs)).items():
+        assert job["rule"] != "download_file"
+        if report or job["rule"] != "write_report":
+            script = import_module(f"fetaflow.pipeline.scripts.{job['rule']}")
+            cache.save(Path(cache.entry(job["rule"], key)), script.run(**job["inputs"], **job["settings"]))
+    return cache.load(plan.entries[0])
 
 
 def table(folder, name):

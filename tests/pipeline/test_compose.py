@@ -34,28 +34,25 @@ def test_every_built_in_config_fits_the_schema():
     assert len({point.settings.growth.model_dump_json() for point in points}) == len(built_in("growth"))
     assert list(points[0].settings.datasets) == built_in("dataset")
     for name in set(built_in("experiment")) - {"default"}:
-        assert settings(name).datasets
+        assert settings(name).datasets or settings(name).evolution.bases
 
 
 @pytest.mark.parametrize(
     ("function", "section", "others"),
     [
         (ff.read, Read, {"source", "max_group_size", "misspelt", "directed"}),
-        (ff.prepare, Preparation, {"events", "directed", "attributes"}),
+        (ff.prepare, Preparation, {"events", "attributes"}),
     ],
 )
 def test_the_schema_has_the_options_of_read_and_prepare(function, section, others):
     assert set(inspect.signature(function).parameters) == {*section.model_fields, *others}
 
 
-def test_the_default_models():
-    mixture = "random + pfp + singleton + doubleton + triangle"
-    assert settings("demo").models == {
-        "random": "random",
-        "degree": "degree",
-        "pfp": "pfp",
-        "mixture": mixture,
-    }
+def test_the_search_and_a_holdout_are_defaults_except_for_the_paper():
+    default = settings("default", "dataset=enron")
+    assert list(default.models) == ["random", "degree", "pfp", "mixture", "searched"]
+    assert "searched" in settings("demo").models
+    assert [default.holdout, settings("demo").holdout, settings("paper").holdout] == [0.2, 0.2, 0]
 
 
 def test_a_dataset_override_applies_to_each_dataset():
@@ -79,6 +76,8 @@ def test_the_order_of_choosing_and_changing_a_dataset_does_not_matter():
         ("models=[mine: degree**0.8]", "mine", "degree**0.8"),
         ("models.mine={new: pfp, inner: degree}", "mine", {"new": "pfp", "inner": "degree"}),
         ("model={new: pfp, inner: degree}", "new: pfp; inner: degree", {"new": "pfp", "inner": "degree"}),
+        ("models=[degree; from 9: pfp]", "degree; from 9: pfp", "degree; from 9: pfp"),
+        ("model={start: degree, from 9: pfp}", "degree; from 9: pfp", {"start": "degree", "from 9": "pfp"}),
         ("model=flickr_model_2", "flickr_model_2", {"new": "pfp(0.05)", "inner": "pfp(-0.013)"}),
     ],
 )
@@ -123,6 +122,13 @@ def test_a_path_comes_back_as_typed(text):
         ("warmup={links: 1, times: 2}", "Give exactly one of"),
         ("warmup.links=many", "warmup.links: Input should be a valid integer"),
         ("dataset.url=https://example.invalid/a", "needs the file's sha256"),
+        ("model=serched", "Did you mean 'searched'?"),
+        ("holdout=1", "holdout: Input should be less than 1"),
+        ("changes=degree", "changes: Give one formula with numbers left out"),
+        ("evolution=decoy", "Did you mean 'decay'?"),
+        ("evolution.deletion=invers", "evolution.deletion: Input should be 'matching', 'inverse'"),
+        ("evolution.model=pfp", "leaves numbers out"),
+        ("evolution.bases={a: {}}", "Give either the nodes to grow, or the dataset"),
         ("models=[pfp", "not valid YAML"),
         ("ties", "Write key=value"),
         ("sweep.seed=3", "give a list of values"),
@@ -157,7 +163,14 @@ def test_a_later_value_ends_a_sweep_and_a_key_inside_it_holds_throughout():
     ]
 
 
-@pytest.mark.parametrize("overrides", [[], ["sweep.growth=[replay, empirical]", "growth.replicates=2"]])
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        [],
+        ["sweep.growth=[replay, empirical]", "growth.replicates=2"],
+        ["evolution=decay", "changes=null", "model=mixture"],
+    ],
+)
 def test_the_resolved_config_is_an_experiment_with_the_same_settings(tmp_path, overrides):
     first = compose("paper", overrides)
     study(tmp_path, experiment_saved=yaml.safe_dump(first.config, sort_keys=False))

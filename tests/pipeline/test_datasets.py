@@ -14,7 +14,7 @@ def history_of(name, *overrides):
     jobs = make_plan(compose("default", [f"dataset={name}", *overrides])).jobs.values()
     read, prepare, *_ = jobs
     assert read["rule"] == "read_events"  # and no download
-    return ff.prepare(read_events.run(**read["settings"]).value, **prepare["settings"]["rules"])
+    return ff.prepare(**read_events.run(**read["settings"]).value, **prepare["settings"]["rules"])
 
 
 def made_up(name, text, *overrides):
@@ -106,3 +106,17 @@ def test_a_public_set_is_found_beside_the_checkout(shared_data, here, name, size
 @pytest.mark.parametrize(("name", "nodes"), [("collegemsg", 1_899), ("pubmed", 19_717)])
 def test_a_demo_set_is_found_in_its_package(demo_data, here, name, nodes):
     assert history_of(name).nodes == nodes
+
+
+def test_pubmeds_citations_are_directed(demo_data, here):
+    history = history_of("pubmed")
+    assert (history.directed, history.links) == (True, 44_335)
+
+
+def test_direction_reaches_the_reading_of_snapshots(here):
+    Path("days").mkdir()
+    Path("days/2001-01-01.txt").write_text("1 2\n2 1\n2 3\n")
+    Path("days/2001-01-02.txt").write_text("1 2\n2 3\n3 4\n")
+    history = history_of("as_733", "path=days", "removals=true", "directed=true")
+    assert set(history.to_networkx().edges) == {("1", "2"), ("2", "3"), ("3", "4")}
+    assert history.operation_counts()["remove"] == 1

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import sys
 from collections import Counter
@@ -24,10 +25,11 @@ def new_rules(before, after):
 @pytest.mark.parametrize(
     ("override", "expected"),
     [
-        ("models.pfp=pfp + singleton", {"fit_model": 1, "reorder_ties": 1, "grow_networks": 1}),
-        ("growth=empirical", {"grow_networks": 4}),
-        ("tie_orders=1", {"reorder_ties": 3}),
-        ("models=[pfp]", {}),
+        ("models.pfp=pfp + singleton", {"fit_model": 1, "compare_models": 1, "grow_networks": 1}),
+        ("growth=empirical", {"grow_networks": 5}),
+        ("changes=pfp", {"measure_network": 1}),
+        ("evolution=matching", {"evolve_networks": 1}),
+        ("models=[pfp]", {"compare_models": 1}),
     ],
 )
 def test_a_change_makes_new_jobs_only_of_what_depends_on_it(here, override, expected):
@@ -39,7 +41,7 @@ def test_moving_the_data_or_renaming_a_model_recomputes_nothing(here):
     Path("elsewhere").mkdir()
     Path("edges.csv").rename("elsewhere/edges.csv")
     after = plan("models.two=degree + random", file="elsewhere/edges.csv")
-    assert set(new_rules(before, after)) == {"collect_tables", "write_report"}
+    assert set(new_rules(before, after)) == {"compare_models", "collect_tables", "write_report"}
 
 
 def test_a_sweep_shares_what_its_points_have_in_common(here):
@@ -51,7 +53,7 @@ def test_a_sweep_shares_what_its_points_have_in_common(here):
         1,
         2,
         4,
-        16,
+        20,
     )
 
 
@@ -111,6 +113,19 @@ def test_a_new_or_renamed_snapshot_changes_the_key(here, path):
         keys.add(plan("kind=snapshots", file=path).key)
     Path("days/as20010102.txt").rename("days/as20010103.txt")
     assert len({*keys, plan("kind=snapshots", file=path).key}) == 3
+
+
+@pytest.mark.parametrize(
+    ("setting", "rule"), [("attributes", "prepare_history"), ("evolution.fitness", "evolve_networks")]
+)
+def test_a_table_of_nodes_is_in_the_key_and_the_provenance(here, setting, rule):
+    Path("nodes.csv").write_text("node,fitness\nn0,1\n")
+    before = plan(f"{setting}=nodes.csv")
+    Path("nodes.csv").write_text("node,fitness\nn0,2\n")
+    after = plan(f"{setting}=nodes.csv")
+    assert rule in new_rules(before, after)
+    record = {"file": "nodes.csv", "sha256": hashlib.sha256(b"node,fitness\nn0,2\n").hexdigest()}
+    assert record in after.inputs.values()
 
 
 def test_a_file_is_found_in_a_data_folder(here):

@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
@@ -44,10 +45,10 @@ def rerun(folder, *overrides, **options):
 def test_the_tables_hold_what_the_api_gives(finished):
     out = finished / RESULTS
     history = ff.prepare(ff.read(finished / "edges.csv"))
-    fit = ff.fit(history, "pfp")
+    fit = ff.fit(history, "pfp", holdout=0.2)
     scores = table(out, "scores").set_index(["model", "operation"])
-    for model, expected in {"degree": ff.evaluate(history, "degree"), "pfp": fit.scores}.items():
-        assert scores.deviance[model].to_dict() == pytest.approx(expected.deviance.to_dict())
+    for model, expected in {"degree": ff.fit(history, "degree", holdout=0.2), "pfp": fit}.items():
+        assert scores.deviance[model].to_dict() == pytest.approx(expected.scores.deviance.to_dict())
     assert scores.formula["pfp", "overall"] == str(fit.model)
     assert table(out, "parameters").estimate.tolist() == pytest.approx(fit.parameters.estimate.tolist())
 
@@ -63,7 +64,9 @@ def test_the_tables_hold_what_the_api_gives(finished):
 
     orders = table(out, "tie_orders").set_index(["model", "tie_seed", "operation", "parameter"]).value
     reordered = ff.prepare(ff.read(finished / "edges.csv"), seed=2)
-    assert orders["pfp", 2, "overall", "c0"] == pytest.approx(ff.fit(reordered, "pfp").scores.c0["overall"])
+    assert orders["pfp", 2, "overall", "c0"] == pytest.approx(
+        ff.fit(reordered, "pfp", 0.2).scores.c0["overall"]
+    )
 
 
 def test_the_results_say_how_they_were_made(finished):
@@ -82,7 +85,7 @@ def test_a_second_run_does_nothing_even_after_a_dry_run_of_something_else(again)
 
 def test_changing_a_model_reruns_only_its_jobs_and_going_back_reruns_none(again, finished):
     ran = rerun(again, "models=[other: degree**0.8]")
-    assert ran == ["collect_tables", "grow_networks", "reorder_ties", "score_model", "write_report"]
+    assert ran == ["collect_tables", "compare_models", "grow_networks", "score_model", "write_report"]
     assert set(table(again / RESULTS, "scores").model) == {"random", "degree", "other"}
     for path in (again / RESULTS).rglob("*.csv"):
         assert b"pfp" not in path.read_bytes()
@@ -211,6 +214,15 @@ def test_resources_grow_with_the_input_and_on_retry_and_only_short_jobs_are_grou
     assert [memory(small, 1), memory(large, 1), memory(large, 3)] == [710, 1700, 6800]
     assert rules.grows(700, per_megabyte=10, per_seed=True)(large, 1) == 2700
     assert [rules.group_if_short(job) for job in (small, large)] == ["dataset", None]
+    assert [rules.threads_by_size(job) for job in (small, large)] == [1, 4]
+
+
+def test_a_job_gets_snakemakes_threads_but_blas_gets_one(here, monkeypatch):
+    Path("python").write_text("#!/bin/sh\necho $OMP_NUM_THREADS $OPENBLAS_NUM_THREADS")
+    Path("python").chmod(0o755)
+    monkeypatch.setattr(rules.sys, "executable", "./python")
+    command = rules.script("fit_model").replace("{threads}", "3").replace("{log:q}", "log")
+    assert run(["sh", "-c", command], here, env=os.environ | {"OPENBLAS_NUM_THREADS": "3"}) == "3 1\n"
 
 
 def test_a_job_does_not_run_on_other_code_than_it_was_planned_for(here):

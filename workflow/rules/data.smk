@@ -28,7 +28,7 @@ rule read_events:
         log_file(),
     group:
         group_if_short
-    threads: 1
+    threads: threads_by_size
     resources:
         mem_mb=grows(500, per_megabyte=20),
         runtime=grows(2, per_megabyte=0.02),
@@ -50,7 +50,7 @@ rule prepare_history:
         log_file(),
     group:
         group_if_short
-    threads: 1
+    threads: threads_by_size
     resources:
         mem_mb=grows(700, per_megabyte=20),
         runtime=grows(5, per_megabyte=0.02),

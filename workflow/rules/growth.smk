@@ -11,10 +11,10 @@ rule measure_network:
         log_file(),
     group:
         group_if_short
-    threads: 1
+    threads: threads_by_size
     resources:
         mem_mb=grows(700, per_megabyte=20),
-        runtime=grows(2, per_megabyte=0.05),
+        runtime=grows(5, per_megabyte=0.2),
     params:
         label=label,
     message:
@@ -34,7 +34,7 @@ rule grow_networks:
         log_file(),
     group:
         group_if_short
-    threads: 1
+    threads: threads_by_size
     resources:
         mem_mb=grows(700, per_megabyte=20),
         runtime=grows(5, per_megabyte=0.05, per_seed=True),
@@ -57,7 +57,7 @@ rule export_histories:
         log_file(),
     group:
         group_if_short
-    threads: 1
+    threads: threads_by_size
     resources:
         mem_mb=grows(1500, per_megabyte=15, per_seed=True),
         runtime=grows(5, per_megabyte=0.05, per_seed=True),

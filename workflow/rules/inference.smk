@@ -12,7 +12,7 @@ rule extract_choices:
     priority: 1  # most other jobs wait for it
     group:
         group_if_short
-    threads: 1
+    threads: threads_by_size
     resources:
         mem_mb=grows(700, per_megabyte=20),
         runtime=grows(2, per_megabyte=0.02),
@@ -27,6 +27,8 @@ rule extract_choices:
 rule score_model:
     input:
         job=ancient(job_file()),
+        events=needs("events"),
+        history=needs("history"),
         choices=needs("choices"),
     output:
         entry("score_model"),
@@ -34,10 +36,10 @@ rule score_model:
         log_file(),
     group:
         group_if_short
-    threads: 1
+    threads: threads_by_size
     resources:
-        mem_mb=grows(700, per_megabyte=20),
-        runtime=grows(2, per_megabyte=0.02),
+        mem_mb=grows(700, per_megabyte=30),
+        runtime=grows(3, per_megabyte=0.1),
     params:
         label=label,
     message:
@@ -49,6 +51,8 @@ rule score_model:
 rule fit_model:
     input:
         job=ancient(job_file()),
+        events=needs("events"),
+        history=needs("history"),
         choices=needs("choices"),
     output:
         entry("fit_model"),
@@ -56,10 +60,10 @@ rule fit_model:
         log_file(),
     group:
         group_if_short
-    threads: 1
+    threads: threads_by_size
     resources:
-        mem_mb=grows(700, per_megabyte=40),
-        runtime=grows(3, per_megabyte=0.5),
+        mem_mb=grows(700, per_megabyte=50),
+        runtime=grows(5, per_megabyte=1.5),
     params:
         label=label,
     message:
@@ -68,24 +72,49 @@ rule fit_model:
         script("fit_model")
 
 
-rule reorder_ties:
+rule search_model:
     input:
         job=ancient(job_file()),
         events=needs("events"),
         history=needs("history"),
+        choices=needs("choices"),
     output:
-        entry("reorder_ties"),
+        entry("search_model"),
     log:
         log_file(),
+    priority: 1  # the longest job starts first
     group:
         group_if_short
-    threads: 1
+    threads: threads_by_size
     resources:
-        mem_mb=grows(700, per_megabyte=50),
-        runtime=grows(3, per_megabyte=0.3, per_seed=True),
+        mem_mb=grows(1000, per_megabyte=50),
+        runtime=grows(15, per_megabyte=0.5),
     params:
         label=label,
     message:
         "{params.label}"
     shell:
-        script("reorder_ties")
+        script("search_model")
+
+
+rule compare_models:
+    input:
+        job=ancient(job_file()),
+        choices=needs("choices"),
+        models=needs("models"),
+    output:
+        entry("compare_models"),
+    log:
+        log_file(),
+    group:
+        group_if_short
+    threads: threads_by_size
+    resources:
+        mem_mb=grows(700, per_megabyte=30),
+        runtime=grows(3, per_megabyte=0.2),
+    params:
+        label=label,
+    message:
+        "{params.label}"
+    shell:
+        script("compare_models")

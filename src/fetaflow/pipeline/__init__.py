@@ -1,6 +1,6 @@
 """The workflow: from configs to a plan of cached jobs, and the script that each job runs.
 
-compose.py and schema.py turn configs into settings; plan.py turns settings into jobs in the cache;
+compose.py and schema.py turn configs into settings; plan.py turns settings into jobs (jobs.py);
 Snakemake orders the jobs (rules.py) and starts runner.py for each; results.py hands over the files.
 """
 

@@ -50,15 +50,14 @@ def compose(
         changes.add(str(key), value)
     if file:
         _use_file(changes, file)
-    if not changes.values["datasets"] and not any(key.startswith("datasets.") for key in changes.values):
-        raise FetaflowError(f"The experiment {name!r} has no dataset. Give a file, or dataset=NAME.")
 
     sweep = changes.sweep
     if (count := prod(map(len, sweep.values()))) > MAX_SWEEP_POINTS:
         raise FetaflowError(f"The sweep has {count:,} points. The limit is {MAX_SWEEP_POINTS:,}.")
     combinations = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
     points = [Point(swept, schema.check(_resolve(changes.at(swept), groups))) for swept in combinations]
-    config = points[0].settings.given()
+    # A setting that is switched off must say so, or its default would return.
+    config = points[0].settings.given() | {"changes": points[0].settings.changes}
     if sweep:
         config |= {key: value for key, value in changes.values.items() if _inside_any(key, sweep)}
         config["sweep"] = sweep
@@ -103,6 +102,8 @@ def _resolve(changes: list[tuple[str, Any]], groups: Groups) -> dict[str, Any]:
                 value = _section("dataset", value, groups)
             case ["growth"]:
                 value = _section("growth", value, groups)
+            case ["evolution"] if value is not None:
+                value = _section("evolution", value, groups)
             case ["models"]:
                 specs = {name: name for name in BASELINES} | _named(key, value)
                 value = {name: _model(name, spec, groups) for name, spec in specs.items()}
@@ -130,9 +131,16 @@ def _named(key: str, value: Any) -> dict[str, Any]:
         return {str(value): str(value)}
     if key == "datasets" and isinstance(value.get("path"), str):
         return {name_of(Path(value["path"])): value}
-    if key == "models" and value.keys() >= {"new", "inner"}:
+    if key == "models" and _is_one_model(value):
         return {str(Model.parse(value)): value}
+    if key == "models":  # unquoted, YAML splits `degree; from 9: random` at its colon
+        value = dict((f"{k}: {v}",) * 2 if "; from " in str(k) else (k, v) for k, v in value.items())
     return {str(name): spec for name, spec in value.items()}
+
+
+def _is_one_model(spec: Mapping) -> bool:
+    by_operation = "new" in spec and spec.keys() & {"inner", "first", "inner.first"}
+    return bool(by_operation or ("start" in spec and any(str(key).startswith("from ") for key in spec)))
 
 
 def _section(group: str, spec: Any, groups: Groups) -> dict[str, Any]:
@@ -141,10 +149,10 @@ def _section(group: str, spec: Any, groups: Groups) -> dict[str, Any]:
 
 def _model(name: str, spec: Any, groups: Groups) -> Any:
     """A formula, or a formula for each operation."""
-    known = groups.names("model")
-    if spec in known:
+    known = [*groups.names("model"), schema.SEARCHED, schema.FITNESS]
+    if spec in groups.names("model"):
         spec = groups.load("model", spec)
-    elif isinstance(spec, str) and spec.isidentifier():
+    elif isinstance(spec, str) and spec.isidentifier() and spec not in known:
         try:
             Model.parse(spec)
         except FetaflowError as error:

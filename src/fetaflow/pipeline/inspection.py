@@ -5,9 +5,12 @@ from pathlib import Path
 import yaml
 
 import fetaflow as ff
+from fetaflow.pipeline import cache
 from fetaflow.pipeline.compose import Experiment
-from fetaflow.pipeline.plan import preparation, read_options
+from fetaflow.pipeline.inputs import Inputs
+from fetaflow.pipeline.plan import find_attributes, preparation, read_options
 from fetaflow.pipeline.scripts.prepare_history import dropped_rows
+from fetaflow.pipeline.scripts.read_events import node_table
 from fetaflow.pipeline.sources import for_reading
 
 
@@ -15,7 +18,8 @@ def describe(experiment: Experiment, file: Path) -> str:
     settings = experiment.points[0].settings
     [(name, dataset)] = settings.datasets.items()
     events = ff.read(for_reading(file), **read_options(dataset))
-    history = ff.prepare(events, **preparation(dataset, settings.seed))
+    attributes = find_attributes(name, settings, Inputs(experiment, cache.FOLDER, {}))
+    history = ff.prepare(events, attributes=node_table(attributes), **preparation(dataset, settings.seed))
     rows = {"in the file": history.reading["rows"]}
     if dataset.read.kind not in (None, "links"):
         rows["changes made of them"] = len(events)
@@ -24,6 +28,8 @@ def describe(experiment: Experiment, file: Path) -> str:
     network = {"nodes": history.nodes, "links": history.links, "warm-up": history.warmup}
     network |= {f"scored, {operation}": n for operation, n in history.operation_counts().items() if n}
     config = dataset.model_dump(exclude_defaults=True) | {"path": str(file.absolute())}
+    if attributes:
+        config["attributes"] = attributes["path"]
     return "\n\n".join(
         [
             _section("Read as", history.reading["how"]),
@@ -31,10 +37,20 @@ def describe(experiment: Experiment, file: Path) -> str:
             _section("Rows", {label: f"{n:,}" for label, n in rows.items()}),
             _section("Network", {label: f"{n:,}" for label, n in network.items()}),
             f"Ties\n  {history.tied_share:.1%} of the scored changes share their time with another.",
+            f"Direction\n  {_direction(history)}",
             f"# To use it in a study, save this as dataset/{name}.yaml\n"
             + yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=1000).rstrip(),
         ]
     )
+
+
+def _direction(history: "ff.History") -> str:
+    if history.directed:
+        return "Kept: a link points from its source to its target."
+    if not history.both_ways:
+        return "Ignored. No link goes in both directions."
+    both = f"{history.both_ways:.1%} of the links go in both directions"
+    return f"Ignored. {both}: to keep both, add directed=true."
 
 
 def _section(title: str, lines: dict[str, str]) -> str:

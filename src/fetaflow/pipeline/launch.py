@@ -13,7 +13,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from fetaflow.errors import FetaflowError
 from fetaflow.pipeline import HOME, SNAKEFILE, cache, results
 from fetaflow.pipeline.compose import Experiment
-from fetaflow.pipeline.plan import make_plan, submit
+from fetaflow.pipeline.jobs import submit
+from fetaflow.pipeline.plan import make_plan
 
 CORES_A_SUBMISSION = 2
 SUBMISSIONS = 100

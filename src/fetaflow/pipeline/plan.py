@@ -1,155 +1,112 @@
-"""From an experiment to its jobs. Each job is a file in the cache that says what to run, and on what."""
+"""From an experiment to its jobs."""
 
-import json
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from fetaflow.errors import FetaflowError
 from fetaflow.models import Model
 from fetaflow.pipeline import cache
 from fetaflow.pipeline.compose import Experiment, Point
-from fetaflow.pipeline.schema import Dataset, Preparation, Settings
-from fetaflow.pipeline.sources import Located, locate
+from fetaflow.pipeline.inputs import Inputs
+from fetaflow.pipeline.jobs import Plan, Scope, batches, cell, derived_seeds
+from fetaflow.pipeline.plan_evolution import Prepared, add_evolution
+from fetaflow.pipeline.schema import FITNESS, SEARCHED, Dataset, Preparation, Settings, for_direction
 
-MAX_JOBS = 100_000
-# Starting a job costs more than growing a small network, and planning one more than a millisecond.
-REPLICATES_A_JOB = 50
-
-
-@dataclass
-class Plan:
-    jobs: dict[str, dict[str, Any]] = field(default_factory=dict)  # by key
-    parts: list[tuple[str, dict]] = field(default_factory=list)  # entries, and their rows' first columns
-    exports: list[str] = field(default_factory=list)
-    inputs: dict[str, dict[str, str]] = field(default_factory=dict)
-    entries: list[str] = field(default_factory=list)  # those that hold the result folder's files
-
-    @property
-    def key(self) -> str:
-        return cache.key_of(self.entries)
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Adds jobs to a plan, for one dataset or one model on it."""
-
-    plan: Plan
-    columns: dict[str, Any]
-    megabytes: float
-
-    def within(self, **columns: Any) -> "Scope":
-        return replace(self, columns=self.columns | columns)
-
-    def add(self, rule: str, doing: str, inputs: dict, settings: dict, identity: Any = None) -> str:
-        """Add a job, unless it is there already, and return its entry.
-
-        The script gets `inputs` and `settings` as its arguments. They make the key, unless `identity` does.
-        """
-        code = cache.code_key(rule == "write_report")
-        key = cache.key_of(rule, code, identity or [inputs, settings])
-        about = ", ".join(f"{column} {value}" for column, value in self.columns.items())
-        label = f"{doing} ({about})" if about else doing
-        job = {"rule": rule, "label": label, "code": code, "inputs": inputs, "settings": settings}
-        self.plan.jobs.setdefault(key, job | {"megabytes": self.megabytes})
-        if len(self.plan.jobs) > MAX_JOBS:
-            raise FetaflowError(f"The experiment needs more than {MAX_JOBS:,} jobs. Split it in parts.")
-        if self.columns:
-            self.plan.parts.append((cache.entry(rule, key), self.columns))
-        return cache.entry(rule, key)
+USUAL_REPLICATES = 5
 
 
 def make_plan(experiment: Experiment, memos: Path = cache.FOLDER) -> Plan:
-    """The experiment's jobs. Relative paths start in the working folder or the study's."""
+    """The experiment's jobs."""
     plan = Plan()
-    located: dict[str, Located] = {}
+    files = Inputs(experiment, memos, plan.inputs)
     for point in experiment.points:
-        for name, dataset in point.settings.datasets.items():
-            source = dataset.given("path", "package", "url", "sha256", "expects", "credit")
-            place = json.dumps([source, point.settings.data_folders])
-            if place not in located:
-                located[place] = locate(name, source, *_folders(experiment, point.settings), memos)
-            file = located[place]
-            _record_input(plan, name, file)
-            swept = {key: _cell(value) for key, value in point.swept.items()}
-            _add_dataset(
-                Scope(plan, {"dataset": name} | swept, file.megabytes), file, dataset, point.settings
-            )
+        scope = Scope(plan, {"dataset": ""} | {key: cell(value) for key, value in point.swept.items()}, 0)
+        datasets = {
+            name: _add_dataset(scope, name, point.settings, files) for name in point.settings.datasets
+        }
+        if point.settings.evolution:
+            add_evolution(scope, point.settings, datasets, files)
     _add_results(plan, experiment)
     return plan
 
 
-def _folders(experiment: Experiment, settings: Settings) -> tuple[list[Path], list[Path]]:
-    beside = [experiment.study.absolute(), Path.cwd()] if experiment.study else [Path.cwd()]
-    bases = [*beside, experiment.home]
-    return beside, [base / Path(folder).expanduser() for folder in settings.data_folders for base in bases]
-
-
-def _record_input(plan: Plan, name: str, file: Located) -> None:
-    record = {"file": file.path.name, "sha256": file.sha256}
-    if plan.inputs.setdefault(name, record) != record:  # the sweep is over files
-        plan.inputs[f"{name} ({file.sha256[:8]})"] = record
-
-
-def _cell(value: Any) -> Any:
-    return value if isinstance(value, int | float | str) else json.dumps(value, ensure_ascii=False)
-
-
 def read_options(dataset: Dataset) -> dict[str, Any]:
-    return dataset.read.given() | (dataset.given("max_group_size") if dataset.read.kind == "groups" else {})
+    also = {"groups": "max_group_size", "snapshots": "directed"}.get(dataset.read.kind or "")
+    return dataset.read.given() | (dataset.given(also) if also else {})
 
 
 def preparation(dataset: Dataset, seed: int) -> dict[str, Any]:
     return {"seed": seed} | dataset.given(*Preparation.model_fields)
 
 
-def _add_dataset(scope: Scope, file: Located, dataset: Dataset, settings: Settings) -> None:
-    place = {"path": str(file.path), "sha256": file.sha256}
+def find_attributes(name: str, settings: Settings, files: Inputs) -> dict[str, str] | None:
+    path = settings.datasets[name].attributes
+    return files.find(f"{name} attributes", {"path": path}, settings).place if path else None
+
+
+def _add_reading(scope: Scope, name: str, settings: Settings, files: Inputs) -> tuple[Scope, str]:
+    dataset = settings.datasets[name]
+    file = files.find(name, dataset.given("path", "package", "url", "sha256", "expects", "credit"), settings)
+    scope = replace(scope.within(dataset=name), megabytes=file.megabytes)
     download = {}
     if file.url:
         no_rows = replace(scope, columns={})  # so the tables' key is the same with a local copy
         download["download"] = no_rows.add(
-            "download_file", f"Downloading {file.path.name}", {}, place | {"url": file.url}
+            "download_file", f"Downloading {file.path.name}", {}, file.place | {"url": file.url}
         )
-    options = read_options(dataset)
+    options, attributes = read_options(dataset), find_attributes(name, settings, files)
     # The name tells the format. The folder is no part of the key, so moving the data reruns nothing.
-    identity = [file.path.name, file.sha256, options]
-    events = scope.add("read_events", "Reading", download, place | {"options": options}, identity)
+    identity = [options, [(Path(one["path"]).name, one["sha256"]) for one in (file.place, attributes) if one]]
+    reading = file.place | {"options": options, "attributes": attributes}
+    return scope, scope.add("read_events", "Reading", download, reading, identity)
 
-    rules = preparation(dataset, settings.seed)
+
+def _add_dataset(scope: Scope, name: str, settings: Settings, files: Inputs) -> Prepared:
+    scope, events = _add_reading(scope, name, settings, files)
+    rules = preparation(settings.datasets[name], settings.seed)
     history = scope.add("prepare_history", "Preparing", {"events": events}, {"rules": rules})
-    choices = scope.add("extract_choices", "Extracting choices", {"history": history}, {})
-    real = scope.within(model="real")
-    real.add("measure_network", "Measuring", {"history": history}, {"points": settings.growth.points})
-    _add_export(real, settings, {"history": history}, {})
+    choices = scope.add(
+        "extract_choices", "Extracting choices", {"history": history}, settings.given("holdout")
+    )
+    measuring = settings.given("holdout", "changes", "large") | {"ties": rules["ties"]}
+    scope.add(
+        "measure_network", "Measuring", {"history": history}, measuring | settings.growth.given("points")
+    )
+    _add_export(scope.within(model="real"), settings, {"history": history}, {})
 
-    for name, spec in settings.models.items():
-        within = scope.within(model=name)
-        rule, doing = ("score_model", "Scoring") if Model.parse(spec).is_fitted else ("fit_model", "Fitting")
-        model = within.add(rule, doing, {"choices": choices}, {"spec": spec})
-        if settings.tie_orders and spec != "random":  # whose c0 is 1 in any order
-            seeds = [rules["seed"] + n for n in range(1, settings.tie_orders + 1)]
-            inputs = {"events": events, "history": history}
-            within.add(
-                "reorder_ties", "Reordering ties", inputs, {"spec": spec, "rules": rules, "seeds": seeds}
-            )
-        _add_growth(within, settings, {"history": history, "model": model})
+    inputs, models = {"events": events, "history": history, "choices": choices}, {}
+    checks = {"rules": rules} | settings.given("tie_orders", "large")
+    for model, written in settings.models.items():
+        within, spec = scope.within(model=model), for_direction(written, rules["directed"])
+        models[model] = within.add(*_rule_for(spec), inputs, {"spec": spec} | checks)
+        _add_growth(within, settings, {"history": history, "model": models[model]})
+    compared = {"choices": choices, "models": list(models.values())}
+    scope.add("compare_models", "Comparing models", compared, {"names": list(models)})
+    return Prepared(scope, history)
 
 
-def growth_seeds(settings: Settings) -> dict[int, int]:
-    """A seed for each replicate. Models share them, which sharpens comparisons between models."""
-    replicates = range(1, settings.growth.replicates + 1)
-    return {n: int(cache.key_of(settings.seed, "growth", n)[:8], 16) for n in replicates}
+def _rule_for(spec: Any) -> tuple[str, str]:
+    if spec == SEARCHED:
+        return "search_model", "Searching"
+    if spec != FITNESS and Model.parse(spec).is_fitted:
+        return "score_model", "Scoring"
+    return "fit_model", "Fitting"
+
+
+def growth_seeds(settings: Settings) -> list[int]:
+    asked = settings.growth.replicates
+    return derived_seeds(settings.seed, "growth", USUAL_REPLICATES if asked is None else asked)
 
 
 def _add_growth(scope: Scope, settings: Settings, inputs: dict[str, str]) -> None:
-    seeds = list(growth_seeds(settings).items())
-    for start in range(0, len(seeds), REPLICATES_A_JOB):
-        some = seeds[start : start + REPLICATES_A_JOB]
-        batch = {"growth": settings.growth.given("outer", "nodes"), "seeds": some}
-        scope.add("grow_networks", "Growing", inputs, batch | {"points": settings.growth.points})
+    growth = settings.growth.given("outer", "nodes")
+    if settings.growth.replicates is None:
+        growth["one_above"] = settings.large
+    for seeds in batches(list(enumerate(growth_seeds(settings), 1))):
+        batch = {"growth": growth, "seeds": seeds}
+        scope.add("grow_networks", "Growing", inputs, batch | settings.growth.given("points"))
         _add_export(scope, settings, inputs, batch)
 
 
@@ -167,7 +124,7 @@ def _add_results(plan: Plan, experiment: Experiment) -> None:
         "collect_tables",
         "Collecting tables",
         {"parts": entries},
-        {"columns": columns, "published": published},
+        {"columns": columns, "swept": list(experiment.points[0].swept), "published": published},
     )
     report = scope.add(
         "write_report",
@@ -183,7 +140,7 @@ def _published(point: Point) -> list[dict[str, Any]]:
     settings = point.settings
     return [
         {"dataset": dataset}
-        | {key: _cell(value) for key, value in point.swept.items()}
+        | {key: cell(value) for key, value in point.swept.items()}
         | {
             "model": model,
             "operation": "" if part == "statistics" else part,
@@ -212,11 +169,5 @@ def _provenance(plan: Plan, experiment: Experiment) -> dict[str, Any]:
         "versions": cache.versions(),
         "code": cache.code_key(True),
         "seed": every[0].seed,
-        "growth_seeds": {settings.seed: list(growth_seeds(settings).values()) for settings in every},
+        "growth_seeds": {settings.seed: growth_seeds(settings) for settings in every},
     }
-
-
-def submit(plan: Plan) -> None:
-    """Write the plan's jobs into the working folder's cache, where the rules find them."""
-    for key, job in plan.jobs.items():
-        cache.write_json(Path(cache.job_file(key)), job, durable=False)

@@ -20,6 +20,10 @@ from fetaflow.pipeline import cache, results
 KEYS = ("experiment", "overrides", "study")
 DEFAULT = "demo"
 GROUP_UNDER_MEGABYTES = 20
+THREADS_FROM_MEGABYTES = 50
+THREADS = 4
+# A sum that BLAS splits among threads rounds differently for each number of them. Our own kernels' do not.
+ONE_BLAS_THREAD = "OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1"
 
 
 def result_folder(config: Mapping[str, Any]) -> Path:
@@ -31,7 +35,8 @@ def plan_experiment(config: Mapping[str, Any], workflow: Any) -> dict[str, Any]:
     if "planned" in config or not workflow.is_main_process:  # by `fetaflow run`, or by the main process
         return {}
     from fetaflow.pipeline.compose import compose
-    from fetaflow.pipeline.plan import make_plan, submit
+    from fetaflow.pipeline.jobs import submit
+    from fetaflow.pipeline.plan import make_plan
 
     folder, changes = result_folder(config), config.get("overrides") or []
     try:
@@ -95,6 +100,11 @@ def group_if_short(wildcards: Any) -> str | None:
     return "dataset" if _job(wildcards)["megabytes"] < GROUP_UNDER_MEGABYTES else None
 
 
+def threads_by_size(wildcards: Any) -> int:
+    """Small jobs run side by side. A large one takes several cores, so a laptop holds one at a time."""
+    return THREADS if _job(wildcards)["megabytes"] >= THREADS_FROM_MEGABYTES else 1
+
+
 def grows(base: int, per_megabyte: float, per_seed: bool = False) -> Callable:
     """A resource that grows with the dataset's size, and doubles with each retry."""
 
@@ -110,4 +120,5 @@ def script(name: str) -> str:
     """The command that runs scripts/<name>.py. Snakemake's `script:` fails if Python's path has a space."""
     python = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
     # -P keeps the working folder's own Python files from being imported.
-    return f"{python} -P -m fetaflow.pipeline.runner {name} {{input.job:q}} 2> {{log:q}}"
+    threads = f"OMP_NUM_THREADS={{threads}} {ONE_BLAS_THREAD}"
+    return f"{threads} {python} -P -m fetaflow.pipeline.runner {name} {{input.job:q}} 2> {{log:q}}"

@@ -1,14 +1,16 @@
 """Every setting, with its type and limits. Configs are checked against this before any job starts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeInt,
+    PositiveFloat,
     PositiveInt,
     ValidationError,
     model_validator,
@@ -20,7 +22,11 @@ from fetaflow.models import Model
 
 # A number, even if it was typed as text; else a date or a duration.
 Time = Annotated[int | float | str, Field(union_mode="left_to_right")]
+Points = Annotated[int, Field(ge=1, le=1000)]
 Count = NonNegativeInt | dict[NonNegativeInt, float]
+Deletion = Literal["matching", "inverse", "preferential", "uniform", "model"]
+# Words that stand for a model, though they are no formula.
+SEARCHED, FITNESS = "searched", "fitness"
 
 
 class Section(BaseModel):
@@ -77,6 +83,7 @@ class Warmup(Section):
 class Preparation(Section):
     """The options of `fetaflow.prepare`. Without a `seed` of its own, a dataset takes the experiment's."""
 
+    directed: bool = False
     start: Time | None = None
     end: Time | None = None
     max_group_size: Annotated[int, Field(ge=2)] | None = None
@@ -96,6 +103,7 @@ class Source(Section):
     expects: str | None = None
     credit: str | None = None
     read: Read = Read()
+    attributes: str | None = None
 
     @model_validator(mode="after")
     def downloads_are_pinned(self) -> Self:
@@ -110,20 +118,120 @@ class Dataset(Preparation, Source):
 
 class Outer(Section):
     new: Count
+    incoming: Count | None = None
     inner: Count = 0
 
 
 class Growth(Section):
     outer: Literal["replay", "empirical"] | Outer = "replay"
-    replicates: Annotated[int, Field(ge=0, le=10_000)] = 5
+    replicates: Annotated[int, Field(ge=0, le=10_000)] | None = None
     nodes: PositiveInt | None = None
-    points: Annotated[int, Field(ge=1, le=1000)] = 20
+    points: Points = 20
+
+
+def as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def has_all_numbers(spec: Any) -> Any:
+    model = Model.parse(spec)
+    model.require_fitted(*model.operations)
+    return spec
+
+
+class Drift(Section):
+    kind: Literal["momentum", "linear", "log", "exponential"]
+    rate: Annotated[float, Field(ge=0, le=1)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def from_its_kind(cls, given: Any) -> Any:
+        return {"kind": given} if isinstance(given, str) else given
+
+
+class Run(Section):
+    """How networks evolve. Without a value, a setting is the one above it, or at last `RUN_DEFAULTS`."""
+
+    model: Annotated[Any, AfterValidator(has_all_numbers)] | None = None
+    fitness: str | None = None
+    deletion: Annotated[list[Deletion], BeforeValidator(as_list), Field(min_length=1)] | None = None
+    steps: NonNegativeInt | None = None
+    add: NonNegativeInt | None = None
+    delete: NonNegativeInt | None = None
+    arrivals: NonNegativeInt | None = None
+    links: PositiveInt | None = None
+    beta: PositiveFloat | None = None
+    # A network; {degree: count}; or {distribution: NAME, ...}.
+    target: str | dict[str, Time] | None = None
+    drift: Drift | None = None
+    seeds: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    points: Points | None = None
+
+
+RUN_DEFAULTS = {"model": "degree", "deletion": ["matching"], "steps": 300, "add": 1000, "delete": 1000}
+RUN_DEFAULTS |= {"arrivals": 0, "links": 3, "seeds": 5, "points": 10}
+
+
+class Base(Run):
+    dataset: str | None = None
+    nodes: Annotated[int, Field(ge=2)] | None = None
+
+    @model_validator(mode="after")
+    def one_start(self) -> Self:
+        if len(self.given("dataset", "nodes")) != 1:
+            raise FetaflowError("Give either the nodes to grow, or the dataset to start from.")
+        return self
+
+
+class Variant(Run):
+    bases: Annotated[list[str], BeforeValidator(as_list)] | None = None
+
+
+class Evolution(Run):
+    bases: dict[str, Base] = Field(default_factory=dict)
+    variants: dict[str, Variant] = Field(default_factory=dict)
+
+    def runs(self, datasets: list[str]) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        """Each base and variant ("" for none), with its settings. By default the bases are the datasets."""
+        bases = self.bases or {name: Base(dataset=name) for name in datasets}
+        for label, variant in ({"": Variant()} | self.variants).items():
+            for name in variant.bases or bases:
+                if name not in bases:
+                    raise unknown(f"base in evolution.variants.{label}:", name, bases)
+                if bases[name].dataset not in (None, *datasets):
+                    raise FetaflowError(
+                        f"evolution.bases.{name}: list {bases[name].dataset!r} in datasets too."
+                    )
+                shared = Run.model_fields
+                yield (
+                    name,
+                    label,
+                    RUN_DEFAULTS | self.given(*shared) | bases[name].given() | variant.given(*shared),
+                )
+
+
+def for_direction(spec: Any, directed: bool) -> Any:
+    """A model config's formulas for this kind of network."""
+    if not isinstance(spec, Mapping):
+        return spec
+    if directed and "if_directed" in spec:
+        return for_direction(spec["if_directed"], directed)
+    own = {"start" if key == "formula" else key: value for key, value in spec.items() if key != "if_directed"}
+    return own["start"] if list(own) == ["start"] else own
 
 
 def parsed(spec: Any) -> Any:
-    model = Model.parse(spec)
-    for operation in ("new", "inner"):
-        model.parts(operation)  # raises if it has no formula
+    for own in (for_direction(spec, False), for_direction(spec, True)):
+        if own not in (SEARCHED, FITNESS):
+            model = Model.parse(own)
+            for operation in ("new", "inner"):
+                model.parts(operation)  # raises if it has no formula
+    return spec
+
+
+def can_change(spec: Any) -> Any:
+    if spec is not None and (Model.parse(spec).is_fitted or Model.parse(spec).switches):
+        raise FetaflowError("Give one formula with numbers left out, such as 'degree + random', or null.")
     return spec
 
 
@@ -134,12 +242,22 @@ class Settings(Section):
     datasets: dict[str, Dataset]
     models: dict[str, Annotated[Any, AfterValidator(parsed)]]
     growth: Growth
+    evolution: Evolution | None = None
+    holdout: Annotated[float, Field(ge=0, lt=1)]
+    changes: Annotated[Any, AfterValidator(can_change)] = None
+    large: NonNegativeInt
     seed: NonNegativeInt
     tie_orders: Annotated[int, Field(ge=0, le=100)]
-    export: Literal["csv", "parquet", "feta", "graphml"] | None
+    export: Literal["csv", "parquet", "feta", "graphml"] | None = None
     data_folders: list[str]
     # dataset -> model -> operation (or "statistics") -> measure -> value
     published: dict[str, dict[str, dict[str, dict[str, float]]]]
+
+    @model_validator(mode="after")
+    def has_a_network(self) -> Self:
+        if not self.datasets and not (self.evolution and self.evolution.bases):
+            raise FetaflowError("The experiment has no dataset. Give a file, or dataset=NAME.")
+        return self
 
 
 def check(raw: Mapping[str, Any]) -> Settings:

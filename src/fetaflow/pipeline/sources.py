@@ -3,6 +3,8 @@
 import hashlib
 import json
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from importlib import metadata
@@ -26,6 +28,19 @@ class Located:
     sha256: str
     megabytes: float  # unpacked, roughly
     url: str | None = None
+
+    @property
+    def place(self) -> dict[str, str]:
+        """What a job is told, and passes to `unchanged`."""
+        return {"path": str(self.path), "sha256": self.sha256}
+
+
+@contextmanager
+def unchanged(path: str, sha256: str) -> Iterator[Path]:
+    """The file to read. Its checksum is in the job's key, so it must still hold once the file is read."""
+    yield Path(path)
+    if checksum(Path(path)) != sha256:
+        raise FetaflowError(f"{path} changed during the run. Run the command again.")
 
 
 def locate(name: str, dataset: dict, beside: list[Path], data_folders: list[Path], memos: Path) -> Located:

@@ -22,8 +22,11 @@ def run(history: str, model: str, growth: dict, seeds: Seeds, points: int) -> ca
 
 
 def replicates(history: str, model: str, growth: dict, seeds: Seeds) -> Iterator[tuple[int, "ff.History"]]:
-    like, fitted, outer = cache.load(history), cache.load(model), growth["outer"]
+    fitted, outer = cache.load(model), growth["outer"]
+    like = fitted.on(cache.load(history))
+    if len(like) > growth.get("one_above", len(like)):
+        seeds = seeds[:1]
     if isinstance(outer, dict):  # JSON made text of a distribution's values
         outer = {k: {int(n): p for n, p in v.items()} if isinstance(v, dict) else v for k, v in outer.items()}
     for replicate, seed in seeds:
-        yield replicate, ff.grow(fitted, like=like, outer=outer, nodes=growth.get("nodes"), seed=seed)
+        yield replicate, ff.grow(fitted.model, like=like, outer=outer, nodes=growth.get("nodes"), seed=seed)

@@ -2,19 +2,11 @@
 
 from typing import Any
 
-import pandas as pd
-
 import fetaflow as ff
-from fetaflow.models import Model
 from fetaflow.pipeline import cache
+from fetaflow.pipeline.trial import Trial
 
 
-def run(choices: str, spec: Any) -> cache.Result:
-    model = Model.parse(spec)
-    return cache.Result(model, {"scores": score_rows(ff.evaluate(cache.load(choices), model), model)})
-
-
-def score_rows(scores: pd.DataFrame, model: Model) -> pd.DataFrame:
-    rows = scores.reset_index()
-    rows.insert(1, "formula", rows.operation.map(model.describe() | {"overall": str(model)}))
-    return rows
+def run(spec: Any, **shared: Any) -> cache.Result:
+    trial = Trial(**shared)
+    return trial.result(ff.fit(trial.training, spec), reordered=spec)

@@ -1,0 +1,2 @@
+description: Does a network keep its degree distribution while its links are replaced?
+evolution: decay
