@@ -12,6 +12,7 @@ from scipy.stats import chisquare
 import fetaflow as ff
 from fetaflow.engine.codes import INNER, REMOVE
 from fetaflow.engine.growing import advance
+from fetaflow.simulation.draft import draft_after
 from fetaflow.simulation.runner import Runner
 
 DRAWS = 3000
@@ -73,7 +74,7 @@ def drawn_links(history, model, draws=DRAWS):
     """Draw the last change again and again, putting the kernel's state back each time."""
     rng, row = np.random.default_rng(1), history.warmup
     model, operations = ff.Model.parse(model), history.schedule()[row:]
-    runner = Runner(history.head(row), model, operations, history.nodes, history.attributes, rng)
+    runner = Runner(draft_after(history.head(row), operations, history.nodes, history.attributes), model, rng)
     runner.run_to(row)
     network, names = runner._network, history.names.tolist()
     saved = [(array, array.copy()) for array in arrays(network) if array.size]
@@ -129,6 +130,19 @@ def test_grow_draws_a_term_first_and_a_node_within_the_choice_set(last):
     assert_follows(drawn, expected_law(history, expected))
 
 
+def test_a_hub_that_is_linked_to_nearly_all_follows_its_law_through_churn():
+    star = ff.prepare(table([(0, leaf, 0) for leaf in range(1, 60)]))
+    model = {
+        "first": "degree**40",
+        "second": "rank(2)",
+        "remove": {"first": "degree**40", "second": "random"},
+    }
+    freed = ff.evolve(star, model, steps=1, add=0, delete=5, seed=0)
+    evolved = ff.evolve(freed, model, steps=1500, add=3, delete=3, seed=0)
+    (row,) = ff.fit(evolved, {**model, "second": "rank"}).parameters.itertuples()
+    assert abs(row.estimate - 2) < 4 * row.std_error
+
+
 def test_a_node_with_nobody_left_to_link_to_is_not_picked():
     history = ff.prepare(table([(0, 1, 0), (0, 2, 0), (0, 3, 0), (0, 4, 0), (1, 2, 0), (3, 4, 1)]))
     assert history.operation[-1] == INNER
@@ -155,3 +169,30 @@ def test_evolution_deletes_by_the_papers_inverse_rule():
     rule = oracle.inverse(0.5, oracle.product(oracle.degree, oracle.fitness))
     law = expected_law(history, lambda name, *_: [(1, rule if name == "remove.second" else oracle.random)])
     assert_follows(drawn, law)
+
+
+@pytest.mark.parametrize(
+    "formula", ["degree", "activity(6)", "degree**0.8", "degree**40", "doubleton", "pfp(-1.8)"]
+)
+def test_the_lean_loops_draw_two_newcomers_by_the_oracles_law(formula):
+    start = [(*link, 0) for link in [(0, 1), (2, 0), (0, 3), (1, 2)]]
+
+    def grown_with(first, second, third):
+        return ff.prepare(table([*start, (4, first, 1), (4, second, 1), (5, third, 2)]), ties="file")
+
+    model, law = oracle.everywhere((1, oracle.RULES[formula])), {}
+    for pair in permutations(range(4), 2):
+        for third in range(5):
+            law[*pair, third] = np.exp(sum(oracle.log_probabilities(grown_with(*pair, third), model)["new"]))
+    like, parsed = grown_with(0, 1, 2), ff.Model.parse(formula)
+    names = like.names.to_numpy()
+    drawn = Counter(tuple(names[ff.grow(parsed, like=like, seed=seed).target[-3:]]) for seed in range(DRAWS))
+    assert_follows(drawn, law)
+
+
+@pytest.mark.parametrize("exponent", [0.4, 1.2])
+def test_a_long_lean_growth_is_fitted_by_the_law_that_made_it(exponent):
+    history = ff.grow(f"degree**{exponent}", nodes=60_000, outer={"new": {1: 0.6, 4: 0.39, 30: 0.01}}, seed=0)
+    (row,) = ff.fit(history, {"new": "degree**..."}).parameters.itertuples()
+    assert abs(row.estimate - exponent) < 4 * row.std_error
+    assert ff.prepare(history.to_frame()).dropped == {}

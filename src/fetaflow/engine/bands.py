@@ -7,8 +7,6 @@ import numpy as np
 from .codes import Array
 from .compiling import inlined
 
-_WIDEST_RATIO = 1.7
-
 
 class Bands(NamedTuple):
     """Band b is `order[end[b + 1]:end[b]]`: the highest comes first, and band 0 holds degree 0 alone."""
@@ -29,13 +27,13 @@ def with_starts(bands: Bands, starts: Array, degrees: int) -> Bands:
     return bands._replace(of_degree=of_degree, end=np.pad(bands.end, (0, len(starts) + 1 - len(bands.end))))
 
 
-def band_starts(tables: Array) -> Array:
+def band_starts(tables: Array, widest_ratio: float = 1.7) -> Array:
     """Cut the degrees so that within a band no table's weights differ much, and few draws are rejected."""
     starts = [0, 1]
     while True:
         ahead = tables[:, starts[-1] : 4 * starts[-1]]
-        even = np.maximum.accumulate(ahead, axis=1) <= _WIDEST_RATIO * np.minimum.accumulate(ahead, axis=1)
-        start = starts[-1] + np.count_nonzero(even.all(axis=0))
+        even = np.maximum.accumulate(ahead, axis=1) <= widest_ratio * np.minimum.accumulate(ahead, axis=1)
+        start = starts[-1] + int(np.count_nonzero(even.all(axis=0)))
         if start >= tables.shape[1]:
             return np.array(starts)
         starts.append(start)

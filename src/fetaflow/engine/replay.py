@@ -31,6 +31,7 @@ from .codes import (
     Plan,
 )
 from .compiling import called, inlined, kernel
+from .memory import aligned_zeros, prefetch
 from .sums import Sum, add, exact_sum
 from .triangles import Triangles
 from .weights import (
@@ -50,6 +51,7 @@ from .weights import (
 
 # Sums carry about 32 digits; a difference smaller than this share of their peak is summed afresh.
 _TRUSTED = 1e-18
+_FITS_CACHE = 100_000  # accounts
 
 _ACCOUNT = np.dtype(
     [
@@ -95,7 +97,7 @@ def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> 
     count = len(plan.links)
     tables = terms.by_degree, terms.by_in_degree, terms.by_out_degree, terms.by_triangles, terms.by_node
     ledger = _Ledger(
-        np.zeros(count + 3 + terms.group.max(initial=-1), _ACCOUNT),
+        aligned_zeros(count + 3 + terms.group.max(initial=-1), _ACCOUNT),
         np.empty(2 * plan.links.sum(), np.int32),
         np.zeros(count, np.bool_),
         blank_nodes(count, changes.directed, len(terms.settings)),
@@ -117,6 +119,7 @@ def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: _Ledger,
     arrived = floored = column = 0
     for row in range(len(changes.source)):
         source, target = np.int64(changes.source[row]), np.int64(changes.target[row])
+        _look_ahead(ledger, row)
         operation, tick = changes.operation[row], changes.tick[row]
         epoch = epoch_at(terms, 0, row, tick)
         while floored < arrived and _at_floor(terms, tick - nodes.birth[floored]):
@@ -162,6 +165,22 @@ def _open_accounts(accounts: Array, plan: Plan) -> None:
 
 
 @inlined
+def _look_ahead(ledger: _Ledger, row: int) -> None:
+    """Fetch later rows' accounts, and then their arcs."""
+    accounts, arcs, nodes = ledger.accounts, ledger.arcs, ledger.nodes
+    if len(accounts) < _FITS_CACHE or row + 12 >= len(ledger.changes.source):
+        return
+    for ends in (ledger.changes.source, ledger.changes.target):
+        prefetch(accounts, ends[row + 12])
+        prefetch(nodes.degree, ends[row + 12])
+        prefetch(nodes.last_link, ends[row + 12])
+        account = accounts[np.uint64(ends[row + 6])]
+        if account.questions:
+            prefetch(arcs, account.middle - 1)
+            prefetch(arcs, account.middle + account.pushes)
+
+
+@inlined
 def _at_floor(terms: Terms, age: int) -> bool:
     return len(terms.settings) > 1 and linear_decay(terms, 0, age) == terms.settings[0].floor
 
@@ -179,6 +198,12 @@ def _current(accounts: Array, node: int, epoch: int) -> np.record:
 
 
 @inlined
+def _catch_up(accounts: Array, nodes: Array, epoch: int) -> None:
+    for node in nodes:
+        _current(accounts, np.uint32(node), epoch)
+
+
+@inlined
 def _whole(ledger: _Ledger, node: int) -> int:
     """The account of all the nodes that this one chooses among."""
     return -3 - ledger.terms.group[0, node] if ledger.terms.settings[0].uses_groups else -2
@@ -192,9 +217,15 @@ def _credit(account: np.record, amount: Sum, positive: int) -> None:
 
 @inlined
 def _push(ledger: _Ledger, node: int, amount: Sum, positive: int, epoch: int) -> None:
-    account = ledger.accounts[node]
-    for taker in ledger.arcs[account.middle : account.middle + account.pushes]:
-        _credit(_current(ledger.accounts, taker, epoch), amount, positive)
+    accounts, account = ledger.accounts, ledger.accounts[node]
+    takers = ledger.arcs[account.middle : account.middle + account.pushes]
+    _catch_up(accounts, takers if epoch else takers[:0], epoch)
+    for taker in takers if positive else takers[:0]:
+        accounts[np.uint32(taker)].positive += positive
+    for taker in takers:
+        taking = accounts[np.uint32(taker)]
+        taking.high, lost = exact_sum(taking.high, amount[0])
+        taking.low += lost + amount[1]
     everyone = _current(ledger.accounts, _whole(ledger, node), epoch)
     _credit(everyone, amount, positive)
     everyone.weight = max(everyone.weight, everyone.high)
@@ -276,8 +307,11 @@ def _total(ledger: _Ledger, chooser: int, removing: bool, epoch: int) -> float:
     if chooser >= 0 or removing:
         account = _current(ledger.accounts, chooser if chooser >= 0 else _ISOLATED, epoch)
         high, low, positive = account.high, account.low, account.positive
-        for giver in ledger.arcs[account.middle - account.pulls : account.middle]:
-            giving = _current(ledger.accounts, giver, epoch)
+        account.high, account.low = exact_sum(high, low)  # pushes leave `low` to grow
+        givers = ledger.arcs[account.middle - account.pulls : account.middle]
+        _catch_up(ledger.accounts, givers if epoch else givers[:0], epoch)
+        for giver in givers:
+            giving = ledger.accounts[np.uint32(giver)]
             high, lost = exact_sum(high, giving.weight)
             low += lost
             positive += giving.counts

@@ -1,4 +1,4 @@
-"""Keeping a list of operations within what a simple graph allows."""
+"""Lists of operations: keeping them within what a simple graph allows, and giving them times."""
 
 from .codes import ARRIVE, INNER, INWARD, KIND, MORE, PAIR, REMOVE, Array
 from .compiling import kernel
@@ -27,3 +27,12 @@ def fit_in(wanted: Array, nodes: int, links: int, directed: bool, operation: Arr
                 operation[count] = INNER
                 count, waiting, links = count + 1, waiting - 1, links + 1
     return count, waiting
+
+
+@kernel
+def stamp(operation: Array, at_zero: int, time: Array) -> None:
+    """After the first `at_zero` rows, time moves on at each change but a newcomer's further links."""
+    now = 0
+    for row in range(len(operation)):
+        now += row >= at_zero and operation[row] != MORE
+        time[row] = now

@@ -34,6 +34,13 @@ class ChoiceSets:
     largest_degree: Array
     plans: list[Plan]  # two where links to newcomers need a mirrored one
 
+    @cached_property
+    def null_log_likelihood(self) -> float:
+        """That of `random`."""
+        if len(self.size) < 4:
+            return float(-np.log(self.size).sum())
+        return float(np.log((1 / self.size[2] + 1 / self.size[3]) / self.size[0]).sum())
+
     @property
     def choices(self) -> int:
         return len(self.rows) * min(len(self.size), 2)

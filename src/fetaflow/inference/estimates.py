@@ -52,7 +52,7 @@ def estimates(likelihood: Likelihood, point: Array) -> list[tuple[Any, ...]]:
 def _errors_and_notes(likelihood: Likelihood, point: Array) -> tuple[Array, list[str]]:
     """Numbers on the boundary are held there: the usual theory does not cover them."""
     shapes = np.arange(len(likelihood.terms), len(point))
-    found = likelihood.derivatives(point, shapes)
+    found = likelihood.derivatives_near(point)
     low, high = likelihood.bounds()
     unused = point[likelihood.owner] == 0
     at_edge = (point <= low + 1e-12) | (point >= high - 1e-12)

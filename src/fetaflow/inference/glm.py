@@ -16,7 +16,8 @@ from fetaflow.engine.codes import Array
 from fetaflow.models import Model
 
 from .choices import Choices
-from .mixing import model_mixture, order_shares, served
+from .mixing import mixture, order_shares, served
+from .probabilities import choice_table
 
 _NO_ESTIMATE = "no finite estimate"
 _MOST_STEPS = 100
@@ -29,10 +30,11 @@ def glm_table(choices: Choices, model: Model, asked: Model) -> pd.DataFrame:
         if not sets.choices:
             continue
         parts = model.parts(operation)
-        mixed, table = model_mixture(choices, operation, parts)
-        shares = order_shares(mixed)
-        for part, named in zip(parts, asked.parts(operation), strict=True):
-            used = served(part, choices, operation) & (shares > 0)
+        table = choice_table(choices, operation, (term for part in parts for term in part.formula.terms))
+        masks = [served(part, choices, operation) for part in parts]
+        shares = order_shares(mixture(parts, masks, table, np.zeros(sets.size.shape)))
+        for part, named, mask in zip(parts, asked.parts(operation), masks, strict=True):
+            used = mask & (shares > 0)
             chosen = np.stack([table[term][used] for term in part.formula.terms], axis=1)
             if not len(chosen):
                 continue

@@ -14,13 +14,12 @@ from fetaflow.models.tables import ExtremeWeightsError
 
 from .choices import Choices
 from .classes import with_classes
-from .mixing import change_probabilities, mixture, served
+from .mixing import CHUNK, change_probabilities, mixture, served
 from .probabilities import choice_table
 
 # Shape numbers are differentiated by central differences, so a component needs no derivative of its own.
 STEP = 1e-4
 _SHORT_STEP = 1e-7
-_CHUNK = 8192  # changes at a time: the derivatives of so many stay in the processor's cache
 
 
 class Shape(NamedTuple):
@@ -69,6 +68,7 @@ class Likelihood:
             np.ones(1, bool) if counted is None else counted,
             False,
         )
+        self._latest: tuple[Array, Derivatives] | None = None
         self._last: tuple[bytes, Array] = (b"", np.zeros(0))
 
     def start(self) -> Array:
@@ -119,7 +119,10 @@ class Likelihood:
     def mixed(self, point: Array) -> Array:
         if point.tobytes() != self._last[0]:
             self.table_at(point)
-            self._last = point.tobytes(), mixture(self.parts_at(point), self.masks, self.table)
+            self._last = (
+                point.tobytes(),
+                mixture(self.parts_at(point), self.masks, self.table, np.zeros(self.sets.size.shape)),
+            )
         return self._last[1]
 
     def logs(self, point: Array) -> Array:
@@ -172,7 +175,16 @@ class Likelihood:
         information = (outer - crossed - crossed.T) * np.outer(scale, scale) - curvature
         if rough and len(shapes):
             information = outer * np.outer(scale, scale)
-        return Derivatives(gradient * scale, information, outer, largest * point)
+        found = Derivatives(gradient * scale, information, outer, largest * point)
+        if not rough and len(shapes) == len(self.shapes):
+            self._latest = point, found
+        return found
+
+    def derivatives_near(self, point: Array) -> Derivatives:
+        """By everything. Those of the last step serve, if it hardly moved."""
+        if self._latest and np.abs(self._latest[0] - point).max() < 2e-5:
+            return self._latest[1]
+        return self.derivatives(point, np.arange(len(self.terms), len(point)))
 
     def _sum_over_changes(
         self, size: int, directions: dict[int, Array], sensitivity: Array, reciprocal: Array
@@ -184,8 +196,8 @@ class Likelihood:
         places = [
             [p for p in directions if serves[self.part_of[self.owner[p]]][s]] for s in range(len(sensitivity))
         ]
-        for start in range(0, len(reciprocal), _CHUNK):
-            chunk = slice(start, start + _CHUNK)
+        for start in range(0, len(reciprocal), CHUNK):
+            chunk = slice(start, start + CHUNK)
             slopes = [self._gather(directions, own, slot, chunk) for slot, own in enumerate(places)]
             scores = np.zeros((size, len(reciprocal[chunk])))
             for slot, own in enumerate(places):
@@ -252,8 +264,8 @@ def _class_bends(slopes: list[Array], centre: Array, weighted: Array) -> Array:
     The slope of log p by a class is 1 if the chosen node is in it, less the class's share of the total.
     """
     bends = np.zeros((len(slopes), len(slopes)))
-    for start in range(0, centre.shape[1], _CHUNK):
-        chunk = np.s_[:, start : start + _CHUNK]
+    for start in range(0, centre.shape[1], CHUNK):
+        chunk = np.s_[:, start : start + CHUNK]
         probability = centre[chunk].ravel()
         relative = np.stack([slope[chunk].ravel() for slope in slopes]) / np.where(
             probability > 0, probability, 1

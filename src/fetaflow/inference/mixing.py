@@ -1,6 +1,6 @@
 """From terms' probabilities to a model's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from fetaflow.models import Part, Term
 
 from .choices import Choices
 from .probabilities import choice_table
+
+CHUNK = 8192  # changes at a time: the work on so many stays in the processor's cache
+_HELD_AT_ONCE = 32_000_000  # probabilities
 
 
 def served(part: Part, choices: Choices, operation: str) -> Array:
@@ -27,20 +30,32 @@ def served(part: Part, choices: Choices, operation: str) -> Array:
     return mask
 
 
-def mixture(parts: Sequence[Part], masks: Iterable[Array], table: dict[Term, Array]) -> Array:
-    """The model's probability for each slot."""
-    mixed = np.zeros(next(iter(table.values())).shape)
+def mixture(
+    parts: Sequence[Part], masks: Sequence[Array], table: Mapping[Term, Array], mixed: Array
+) -> Array:
+    """Add, to each slot of `mixed`, the weighted probabilities of the parts' terms that the table has."""
     for part, mask in zip(parts, masks, strict=True):
-        for slot in np.flatnonzero(mask.any(axis=1)):
-            own = sum(weight * table[term][slot] for weight, term in part.formula if weight)
-            mixed[slot] += own if mask.shape[1] == 1 else own * mask[slot]
+        used = [(weight, table[term]) for weight, term in part.formula if weight and term in table]
+        for slot in np.flatnonzero(mask.any(axis=1)) if used else ():
+            for start in range(0, mixed.shape[1], CHUNK):
+                chunk = slot, slice(start, start + CHUNK)
+                own = sum(weight * probabilities[chunk] for weight, probabilities in used)
+                mixed[chunk] += own if mask.shape[1] == 1 else own * mask[chunk]
     return mixed
 
 
-def model_mixture(choices: Choices, operation: str, parts: Sequence[Part]) -> tuple[Array, dict[Term, Array]]:
-    """The mixture for parts that have all their numbers, and the choice table behind it."""
-    table = choice_table(choices, operation, (term for part in parts for term in part.formula.terms))
-    return mixture(parts, (served(part, choices, operation) for part in parts), table), table
+def model_mixture(choices: Choices, operation: str, parts: Sequence[Part]) -> Array:
+    """The model's probability for each slot. Only a few terms' probabilities are held at a time."""
+    terms = list(dict.fromkeys(term for part in parts for weight, term in part.formula if weight))
+    masks, mixed = (
+        [served(part, choices, operation) for part in parts],
+        np.zeros(choices.sets[operation].size.shape),
+    )
+    # Not by the number of threads, which must not change the order of a sum.
+    batch = max(2, _HELD_AT_ONCE // mixed.size)
+    for start in range(0, len(terms), batch):
+        mixture(parts, masks, choice_table(choices, operation, terms[start : start + batch]), mixed)
+    return mixed
 
 
 def order_probabilities(mixed: Array) -> Array:

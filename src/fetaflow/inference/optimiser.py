@@ -4,9 +4,12 @@ import numpy as np
 
 from fetaflow.engine.codes import Array
 
+from .choices import Choices
 from .likelihood import Derivatives, Likelihood
 
 TOLERANCE = 1e-6  # in log-likelihood
+_TOLERANCE_FOR_EACH = 1e-9  # change: the last step, once taken, leaves far less than it promised
+_ENOUGH_TO_START = 200_000  # changes
 _MOST_STEPS = 200
 _LONGEST_SHAPE_STEP = 1.0
 _NEAR_TOLERANCE, _NEAR_STEPS = 0.1, 8  # for a long formula that a search has brought close to its peak
@@ -14,12 +17,24 @@ NO_SHAPES = np.zeros(0, np.int64)
 
 
 def maximise(likelihood: Likelihood, start: Array | None = None) -> Array:
-    """Each shape first takes the best of its starting values, since a mixture can have several peaks."""
+    """The peak. `start` is a point that a search has brought close to it."""
     shapes = np.arange(len(likelihood.terms), len(likelihood.owner))
     if start is not None:
         return climb(likelihood, start, shapes, _NEAR_TOLERANCE, _NEAR_STEPS, rough=True)[0]
+    tolerance = max(TOLERANCE, _TOLERANCE_FOR_EACH * len(likelihood.sets.rows))
+    return climb(likelihood, _good_start(likelihood, shapes), shapes, tolerance)[0]
+
+
+def _good_start(likelihood: Likelihood, shapes: Array) -> Array:
+    """Each shape takes the best of its starting values, since a mixture can have several peaks."""
+    if len(likelihood.sets.rows) > 2 * _ENOUGH_TO_START:
+        early = Choices(likelihood.choices.history.head(likelihood.sets.rows[_ENOUGH_TO_START]))
+        point = maximise(Likelihood(early, likelihood.operation, likelihood.parts))
+        weights = slice(len(likelihood.terms))
+        point[weights] += 1e-3 * (likelihood.start() - point)[weights]  # later changes may need any term
+        return point
     even = likelihood.start()
-    point, value = climb(likelihood, even, NO_SHAPES, tolerance=0.5 if len(shapes) else TOLERANCE)
+    point, value = climb(likelihood, even, NO_SHAPES, tolerance=0.5)
     for place, shape in zip(shapes, likelihood.shapes, strict=True):
         for value_at_start in shape.parameter.starts[1:]:
             trial = np.r_[even[: shapes[0]], point[shapes]]
@@ -27,7 +42,7 @@ def maximise(likelihood: Likelihood, start: Array | None = None) -> Array:
             trial, trial_value = climb(likelihood, trial, NO_SHAPES, tolerance=0.5)
             if trial_value > value:
                 point, value = trial, trial_value
-    return climb(likelihood, point, shapes)[0] if len(shapes) else point
+    return point
 
 
 def climb(
@@ -48,9 +63,10 @@ def climb(
         derivatives = likelihood.derivatives(point, live, rough)
         step = _newton_step(likelihood, point, derivatives, basis, places)
         promised = derivatives.gradient @ step
-        for length in 0.5 ** np.arange(12 if promised > tolerance else 1):
-            trial = np.clip(point + length * step, *likelihood.bounds())
-            trial[: len(likelihood.terms)] *= trial[: len(likelihood.terms)] > 1e-14
+        if promised <= min(tolerance, 1e-2):  # too small a step to be worth a replay
+            return _within_bounds(likelihood, point + step), value + promised / 2
+        for length in 0.5 ** np.arange(12):
+            trial = _within_bounds(likelihood, point + length * step)
             if (trial_value := likelihood.value(trial)) >= value + 1e-4 * length * promised - TOLERANCE / 10:
                 point, value = trial, trial_value
                 break
@@ -59,6 +75,12 @@ def climb(
         if promised <= tolerance:
             break
     return point, value
+
+
+def _within_bounds(likelihood: Likelihood, point: Array) -> Array:
+    point = np.clip(point, *likelihood.bounds())
+    point[: len(likelihood.terms)] *= point[: len(likelihood.terms)] > 1e-14
+    return point
 
 
 def free_directions(likelihood: Likelihood, point: Array, shapes: Array) -> tuple[Array, Array]:

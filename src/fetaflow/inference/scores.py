@@ -40,7 +40,7 @@ def log_probabilities(choices: Choices, model: Model, operation: str) -> Array:
     if not sets.choices:
         return np.zeros(0)
     model.require_fitted(operation)
-    mixed, _ = model_mixture(choices, operation, model.parts(operation))
+    mixed = model_mixture(choices, operation, model.parts(operation))
     with np.errstate(divide="ignore"):
         return np.log(change_probabilities(mixed))
 
@@ -52,7 +52,7 @@ def score(choices: Choices, model: Model, fitted: Mapping[str, int]) -> pd.DataF
     rows = []
     for operation, sets in shown.items():
         logs = log_probabilities(choices, model, operation)
-        null = np.log(change_probabilities(1.0 / sets.size)).sum()
+        null = sets.null_log_likelihood
         impossible = np.isinf(logs).sum() * sets.choices / max(len(logs), 1)
         rows.append((sets.choices, logs.sum(), null, fitted.get(operation, 0), impossible))
     count, likelihood, null, numbers, impossible = np.array([*rows, np.sum(rows, axis=0)]).T

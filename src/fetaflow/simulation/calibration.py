@@ -8,6 +8,7 @@ from fetaflow.history.history import require_history
 from fetaflow.history.holdout import holdout_start
 from fetaflow.models import Model, ModelSpec
 
+from .draft import Draft
 from .growth import generator
 from .runner import Runner
 
@@ -24,18 +25,8 @@ def calibration(
     """
     first = holdout_start(history, holdout) if holdout else require_history("history", history).warmup
     draws = min(-(-_DRAWS // max(len(history) - first, 1)), 1000)
-    schedule, rng = history.schedule()[first:], generator(seed)
-    runner = Runner(
-        history.head(first),
-        Model.parse(model),
-        schedule,
-        history.nodes,
-        history.attributes,
-        rng,
-        history.step_starts[history.step_starts >= first],
-        clock=history,
-    )
-    tally = runner.survey(history, draws)
+    draft = Draft(history, history.schedule(), history.nodes, first)
+    tally = Runner(draft, Model.parse(model), generator(seed)).survey(draws)
     rows = [
         (
             operation,

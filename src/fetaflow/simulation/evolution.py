@@ -16,6 +16,7 @@ from fetaflow.models.formula import RANDOM
 from fetaflow.models.parser import parse_formula
 from fetaflow.progress import tracked
 
+from .draft import draft_after
 from .drift import fitness_drift
 from .growth import generator
 from .runner import Runner
@@ -90,7 +91,7 @@ def evolve(
     starts = len(start) + len(step) * np.arange(steps)
     values = node_attributes(attributes, start, nodes, rng)
     drifting = fitness_drift(drift, values, rng)
-    runner = Runner(start, rules, np.tile(step, steps), nodes, values, rng, starts, matching)
+    runner = Runner(draft_after(start, np.tile(step, steps), nodes, values, starts), rules, rng, matching)
     for number in tracked(range(steps), "Evolving", progress):
         runner.run_to(starts[number])
         if matching and (arrivals or number == 0):

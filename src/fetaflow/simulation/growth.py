@@ -13,6 +13,8 @@ from fetaflow.history.history import require_history
 from fetaflow.limits import require_room
 from fetaflow.models import Model, ModelSpec
 
+from .draft import draft_after
+from .lean import grow_leanly
 from .outer import clique, empirical, from_counts, given_counts
 from .runner import Runner
 
@@ -81,7 +83,13 @@ def grow(
         start, operations = like.head(like.warmup), like.schedule()[like.warmup :]
     steps = like.step_starts[like.step_starts >= like.warmup] if like and outer in (None, "replay") else None
     values = node_attributes(attributes, start, nodes, rng)
-    return Runner(start, model, operations, nodes, values, rng, steps, clock=like).finish()
+    draft = draft_after(start, operations, nodes, values, steps)
+    draft = draft._replace(given=grow_leanly(draft, start, model, rng))
+    return (
+        draft.history
+        if draft.given == len(draft.schedule)
+        else Runner(draft, model, rng, clock=like).finish()
+    )
 
 
 def generator(seed: int | np.random.Generator | None) -> np.random.Generator:

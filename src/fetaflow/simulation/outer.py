@@ -85,6 +85,8 @@ def from_counts(
         one = np.repeat(codes, [count.values[0] for count in counts])
         one[0] += ARRIVE - MORE
         wanted = np.tile(one, arrivals)
+        if INNER not in one and len(one) <= start.nodes:  # there is room from the start
+            return wanted
     else:
         lengths = np.stack(
             [rng.choice(count.values, arrivals, p=count.probabilities) for count in counts], axis=1

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from fetaflow.engine.bands import band_starts, blank_bands, with_starts
-from fetaflow.engine.codes import CODES_OF, INWARD, KIND, MORE, PAIR, REMOVE, Array
+from fetaflow.engine.codes import CODES_OF, INWARD, PAIR, REMOVE, Array
 from fetaflow.engine.drawing import RANDOM_TERM
 from fetaflow.engine.graph import blank_graph
 from fetaflow.engine.growing import Script, advance, refresh_trees
@@ -23,33 +23,29 @@ from fetaflow.models.formula import RANDOM
 from fetaflow.models.model import OPERATIONS
 from fetaflow.models.tables import Population, compile_terms
 
+from .draft import Draft
 from .mixtures import mixtures
 
 _FIRST_TABLE_DEGREE = 64
 
 
 class Runner:
-    """Carries out operations after those of a starting history."""
+    """Carries out a draft's operations, and fills in its nodes."""
 
     def __init__(
         self,
-        start: History,
+        draft: Draft,
         model: Model,
-        operations: Array,
-        nodes: int,
-        attributes: Mapping[str, Array],
         rng: np.random.Generator,
-        step_starts: Array | None = None,
         matching: bool = False,
         clock: History | None = None,
     ) -> None:
         """A model's times of switching are read on `clock`, or else on the history being grown."""
-        self._nodes, self._rng, self._row = nodes, rng, 0
-        self._schedule = np.concatenate([start.schedule(), operations])
-        self._history = _blank_history(start, self._schedule & KIND, step_starts, attributes)
+        self._history, self._schedule, self._nodes, given = draft
+        self._rng, self._row = rng, 0
         tick = ticks(self._history.operation, self._history.step_starts)
-        self._script = Script(self._schedule, tick, len(start), 0, np.zeros((PAIR + 1, 2, 34, 2), np.int64))
-        drawn = self._history.operation[len(start) :]
+        self._script = Script(self._schedule, tick, given, 0, np.zeros((PAIR + 1, 2, 34, 2), np.int64))
+        drawn = self._history.operation[given:]
         needed = [name for name in OPERATIONS if any(code in drawn for code in CODES_OF[name])]
         model.require_fitted(*needed)
         number, times = {RANDOM: RANDOM_TERM}, [None, *(time for time, _ in model.switches)]
@@ -147,38 +143,15 @@ class Runner:
         at_least = np.r_[np.cumsum(np.bincount(goal)[::-1])[::-1], 0]
         self._network = network._replace(matching=Matching(goal, at_least, network.trees.levels, excess))
 
-    def survey(self, real: History, draws: int) -> Array:
-        """Follow a real history, and count the nodes that it chose and those that the model draws instead."""
-        self._history.source[:], self._history.target[:] = real.source, real.target
+    def survey(self, draws: int) -> Array:
+        """Follow a draft that has all its nodes, and count them and those that the model draws instead."""
         self._script = self._script._replace(draws=draws)
-        self.run_to(len(real))
+        self.run_to(len(self._schedule))
         return self._script.tally
 
     def finish(self) -> History:
         self.run_to(len(self._schedule))
-        return replace(self._history)
-
-
-def _blank_history(
-    start: History, operation: Array, step_starts: Array | None, attributes: Mapping[str, Array]
-) -> History:
-    """Each arrival and each other change gets a time of its own. The starting graph shares time 0."""
-    source, target = np.empty((2, len(operation)), np.int32)
-    source[: len(start)], target[: len(start)] = start.source, start.target
-    is_later = operation != MORE
-    if start.links == len(start):  # with removals, its order matters
-        is_later[: len(start)] = False
-    return History(
-        source,
-        target,
-        operation,
-        np.cumsum(is_later, dtype=np.int64),
-        warmup=len(start),
-        given_names=start.given_names[: start.nodes],
-        directed=start.directed,
-        attributes=attributes,
-        step_starts=start.step_starts if step_starts is None else np.r_[start.step_starts, step_starts],
-    )
+        return self._history
 
 
 def _goes_by(term: Term, degree: str) -> bool:

@@ -1,0 +1,150 @@
+"""Lean loops for the commonest growth: newcomers only, choosing by a single term.
+
+No weight in a newcomer's choice set changes while it chooses, so all its draws come from the network as it was
+before it. Each loop returns the row reached. Where a hub makes it reject too much it stops early, and the
+general loop takes over; the law is the same either way.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from .bands import band_starts
+from .choosing import pick
+from .codes import ARRIVE, MORE, Array
+from .compiling import inlined, kernel
+
+LONGEST_RUN = 64
+_WIDEST_RATIO = 1.3
+
+
+@inlined
+def _is_chosen(target: Array, run_start: int, row: int, node: int) -> bool:
+    chosen = False
+    for earlier in range(run_start, row):
+        chosen |= target[earlier] == node
+    return chosen
+
+
+@inlined
+def _gives_up(rejected: int, row: int, run_start: int) -> bool:
+    return rejected > 10_000 + 4 * row or row - run_start == LONGEST_RUN
+
+
+@kernel
+def attach_by_link_ends(
+    source: Array, target: Array, operation: Array, first: int, nodes: int, decay: float, rng: Generator
+) -> int:
+    """An end of an earlier link: any one for `degree`, or a recent one for `activity`, where `decay` is above 0."""
+    rejected, run_start, reach = 0, first, 0.0
+    for row in range(first, len(operation)):
+        if operation[row] == ARRIVE:
+            nodes, run_start = nodes + 1, row
+            reach = np.expm1(-decay * row) if decay else 0.0
+        while True:
+            if _gives_up(rejected, row, run_start):
+                return row
+            if decay:
+                back = 2 * int(-np.log1p(rng.random() * reach) / decay) + (rng.random() < 0.5)
+            else:
+                back = int(rng.random() * 2 * run_start)
+            link = np.uint64(max(run_start - 1 - (back >> 1), 0))
+            node = (source if back & 1 else target)[link]
+            if not _is_chosen(target, run_start, row, node):
+                break
+            rejected += 1
+        source[row], target[row] = nodes - 1, node
+    return len(operation)
+
+
+class _Ladder(NamedTuple):
+    """Bands as in `bands`, but each place holds its node's degree too, and a node is found only by drawing it."""
+
+    by_degree: Array
+    starts: Array  # by band: its least degree
+    tops: Array
+    end: Array
+    places: Array  # node and degree
+    masses: Array
+    drawn: Array  # the place and band of each choice of the newest node
+
+
+def attach_by_degree(
+    source: Array,
+    target: Array,
+    operation: Array,
+    first: int,
+    degree: Array,
+    by_degree: Array,
+    rng: Generator,
+) -> int:
+    """`degree` is that of the nodes so far, and `by_degree` any table of weights that is longer than those."""
+    starts, order = band_starts(by_degree[None], _WIDEST_RATIO), np.argsort(-degree, kind="stable")
+    places = np.empty((len(degree) + np.count_nonzero(operation[first:] == ARRIVE), 2), np.int32)
+    places[: len(degree)] = np.c_[order, degree[order]]
+    bounds = np.r_[starts, len(by_degree)]
+    end = np.searchsorted(-degree[order], -bounds, side="right")
+    tops, masses = np.maximum.reduceat(by_degree, starts), np.zeros(len(bounds))
+    ladder = _Ladder(by_degree, bounds, tops, end, places, masses, np.empty((LONGEST_RUN, 2), np.int64))
+    return _attach_by_degree(source, target, operation, first, ladder, rng)
+
+
+@kernel
+def _attach_by_degree(
+    source: Array, target: Array, operation: Array, first: int, ladder: _Ladder, rng: Generator
+) -> int:
+    by_degree, _, tops, end, places, masses, drawn = ladder
+    rejected, run_start, bands = 0, first, 1
+    for row in range(first, len(operation)):
+        if operation[row] == ARRIVE:
+            while end[bands] > 0:
+                bands += 1
+            if bands == len(tops):  # the table is about to end
+                return row
+            run_start, total = row, 0.0
+            for band in range(bands):
+                total += (end[band] - end[band + 1]) * tops[band]
+                masses[band + 1] = total
+        while True:
+            if _gives_up(rejected, row, run_start) or masses[bands] == 0:
+                return row
+            # What is left of one uniform number after each step is uniform again.
+            uniform = rng.random()
+            band = pick(masses[1 : bands + 1], uniform)
+            rest = (uniform * masses[bands] - masses[band]) / tops[band]
+            place = np.uint64(min(end[band + 1] + int(rest), end[band] - 1))
+            node, weight = places[place, 0], by_degree[np.uint64(places[place, 1])]
+            if (rest - int(rest)) * tops[band] < weight and not _is_chosen(target, run_start, row, node):
+                break
+            rejected += 1
+        source[row], target[row] = end[0], node
+        drawn[row - run_start, 0], drawn[row - run_start, 1] = place, band
+        if row + 1 == len(operation) or operation[row + 1] != MORE:
+            _settle(ladder, row + 1 - run_start)
+    return len(operation)
+
+
+@inlined
+def _settle(ladder: _Ladder, links: int) -> None:
+    """Raise the degrees of the nodes that the newcomer chose, and put the newcomer in its band."""
+    _, starts, _, end, places, _, drawn = ladder
+    for choice in range(links):
+        here, band = drawn[choice, 0], drawn[choice, 1]
+        node, degree = places[here, 0], places[here, 1] + 1
+        rises = degree == starts[band + 1]
+        there = end[band + 1] if rises else here
+        end[band + 1] += rises
+        places[here, 0], places[here, 1] = places[there, 0], places[there, 1]
+        places[there, 0], places[there, 1] = node, degree
+        for later in range(choice + 1, links):
+            drawn[later, 0] = here if drawn[later, 0] == there else drawn[later, 0]
+    newcomer = here = end[0]
+    end[0] += 1
+    band = 1
+    while starts[band] <= links:
+        places[here, 0], places[here, 1] = places[end[band], 0], places[end[band], 1]
+        here = end[band]
+        end[band] += 1
+        band += 1
+    places[here, 0], places[here, 1] = newcomer, links
