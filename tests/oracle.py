@@ -188,7 +188,7 @@ def law(mixture, state, among, chooser):
 
 
 def choice_orders(state, source, target, operation):
-    """Each order in which a change could have come about, as a list of (choice, chosen, choice set, chooser)."""
+    """Each order that a change could have had, as a list of (choice, chosen, choice set, chooser)."""
     state.mirrored = False
     if operation == "new":
         newcomer = (

@@ -1,7 +1,7 @@
 """Lean loops for the commonest growth: newcomers only, choosing by a single term.
 
-No weight in a newcomer's choice set changes while it chooses, so all its draws come from the network as it was
-before it. Each loop returns the row reached. Where a hub makes it reject too much it stops early, and the
+No weight in a newcomer's choice set changes while it chooses, so it draws from the network as it was before
+it came. Each loop returns the row reached. Where a hub makes it reject too much it stops early, and the
 general loop takes over; the law is the same either way.
 """
 
@@ -36,7 +36,7 @@ def _gives_up(rejected: int, row: int, run_start: int) -> bool:
 def attach_by_link_ends(
     source: Array, target: Array, operation: Array, first: int, nodes: int, decay: float, rng: Generator
 ) -> int:
-    """An end of an earlier link: any one for `degree`, or a recent one for `activity`, where `decay` is above 0."""
+    """An end of an earlier link: any for `degree`, or a recent one for `activity`, which has a `decay`."""
     rejected, run_start, reach = 0, first, 0.0
     for row in range(first, len(operation)):
         if operation[row] == ARRIVE:
@@ -59,7 +59,7 @@ def attach_by_link_ends(
 
 
 class _Ladder(NamedTuple):
-    """Bands as in `bands`, but each place holds its node's degree too, and a node is found only by drawing it."""
+    """Bands as in `bands`, but a place holds its node's degree too, and is found only by drawing it."""
 
     by_degree: Array
     starts: Array  # by band: its least degree
@@ -79,7 +79,7 @@ def attach_by_degree(
     by_degree: Array,
     rng: Generator,
 ) -> int:
-    """`degree` is that of the nodes so far, and `by_degree` any table of weights that is longer than those."""
+    """`degree` is that of the nodes so far, and `by_degree` a table of weights that reaches past it."""
     starts, order = band_starts(by_degree[None], _WIDEST_RATIO), np.argsort(-degree, kind="stable")
     places = np.empty((len(degree) + np.count_nonzero(operation[first:] == ARRIVE), 2), np.int32)
     places[: len(degree)] = np.c_[order, degree[order]]

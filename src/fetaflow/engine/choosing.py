@@ -1,9 +1,7 @@
 """The choice sets of a simulation."""
 
-import numpy as np
-
 from .codes import Array
-from .compiling import called, inlined
+from .compiling import called, inlined, wide
 from .graph import linked
 from .network import Network
 
@@ -52,7 +50,7 @@ def list_unlinked(network: Network, chooser: int) -> int:
     for afresh in (row[0] != chooser, True):
         seen, length, count = (0, 0, 0) if afresh else (row[1], row[2], 0)
         for index in range(length + nodes - seen):
-            node = np.int64(row[3 + index] if index < length else seen + index - length)
+            node = wide(row[3 + index] if index < length else seen + index - length)
             if allowed(network, NOT_LINKED, chooser, node):
                 row[3 + count] = node
                 count += 1

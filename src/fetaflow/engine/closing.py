@@ -1,10 +1,9 @@
 """Drawing by the terms that depend on the pair: common neighbours, and links that are returned."""
 
-import numpy as np
 from numpy.random import Generator
 
 from .choosing import NOBODY, allowed, has_chosen, pick
-from .compiling import called, inlined
+from .compiling import called, inlined, wide
 from .graph import neighbours
 from .network import Network
 
@@ -24,7 +23,7 @@ def draw_by_pairs(network: Network, term: int, among: int, chooser: int, rng: Ge
 @inlined
 def _any_neighbour(network: Network, node: int, rng: Generator) -> int:
     around = neighbours(network.graph, node)
-    return np.int64(around[int(rng.random() * len(around))])
+    return wide(around[int(rng.random() * len(around))])
 
 
 @inlined
@@ -41,7 +40,7 @@ def _draw_reciprocal(network: Network, among: int, chooser: int, rng: Generator)
     count = 0
     for node in neighbours(network.graph, chooser):
         network.spare_nodes[count] = node
-        count += _returns(network, among, chooser, np.int64(node))
+        count += _returns(network, among, chooser, wide(node))
     return network.spare_nodes[int(rng.random() * count)] if count else NOBODY
 
 
@@ -61,7 +60,7 @@ def _closes(network: Network, among: int, chooser: int, middle: int, node: int) 
 
 @inlined
 def _try_closure(network: Network, term: int, among: int, chooser: int, rng: Generator) -> int:
-    """A neighbour by the weight of all its paths, then one of its own neighbours, if that is in the choice set."""
+    """A neighbour by the weight of all its paths, then one of its own, if that is in the choice set."""
     lists, around = network.graph.lists, neighbours(network.graph, chooser)
     # A hub need not weigh all its neighbours, if uniform draws are kept often enough.
     most = network.terms.ceiling[term, network.now[0].largest_degree]
@@ -73,10 +72,10 @@ def _try_closure(network: Network, term: int, among: int, chooser: int, rng: Gen
                 return node
     running, total, paths = network.spare_numbers[: len(around)], 0.0, 0
     for place, other in enumerate(around):
-        total += _through(network, term, chooser, np.int64(other)) * lists[other].size
+        total += _through(network, term, chooser, wide(other)) * lists[other].size
         running[place], paths = total, paths + lists[other].size
     for _ in range(min(paths, max(_TRIES, paths // len(around))) if total > 0 else 0):
-        middle = np.int64(around[pick(running, rng.random())])
+        middle = wide(around[pick(running, rng.random())])
         node = _any_neighbour(network, middle, rng)
         if _closes(network, among, chooser, middle, node):
             return node
@@ -88,9 +87,9 @@ def _list_closure(network: Network, term: int, among: int, chooser: int, rng: Ge
     """Walk every path, keeping each with its share of the weight so far."""
     chosen, total = NOBODY, 0.0
     for middle in neighbours(network.graph, chooser):
-        weight = _through(network, term, chooser, np.int64(middle))
+        weight = _through(network, term, chooser, wide(middle))
         for node in neighbours(network.graph, middle)[: len(network.spare_nodes) if weight else 0]:
-            if _closes(network, among, chooser, np.int64(middle), np.int64(node)):
+            if _closes(network, among, chooser, wide(middle), wide(node)):
                 total += weight
                 chosen = node if rng.random() * total < weight else chosen
     return chosen

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy
 
 _ENGINE = Path(__file__).parent
 _SOURCE_KEY = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_ENGINE.glob("*.py")))).hexdigest()
@@ -44,3 +45,7 @@ def called(function: Callable[..., Any]) -> Any:
 def view(function: Callable[..., Any]) -> Any:
     """Paste a function that returns part of an array into its callers: uncounted arrays can't be returned."""
     return _njit(inline="always", **_OPTIONS)(function)
+
+
+# Node numbers are stored in 32 bits. Widened before a call, they don't have the callee compiled twice.
+wide: Callable[[Any], int] = numpy.int64  # type: ignore[assignment]

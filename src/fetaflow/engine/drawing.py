@@ -5,14 +5,13 @@ that is thrown back is taken out of the reckoning for the rest of the draw. The 
 that is linked to nearly all the weight costs only as many tries as it has heavy neighbours.
 """
 
-import numpy as np
 from numpy.random import Generator
 
 from .bands import member
 from .choosing import NEIGHBOUR, NOBODY, allowed, list_unlinked, nearly_full, pick
 from .closing import draw_by_pairs
 from .codes import Array
-from .compiling import called, inlined, view
+from .compiling import called, inlined, view, wide
 from .graph import neighbours
 from .network import BY_BANDS, BY_PAIRS, BY_TREE, Network, present_weight, refresh
 from .tree import draw_leaf, set_leaf
@@ -50,7 +49,7 @@ def _draw_otherwise(network: Network, term: int, among: int, chooser: int, rng: 
     node = _draw_from_all(network, term, among, chooser, rng)
     while by_group and node != NOBODY and not _in_group(network, term, chooser, node):
         for _ in range(8):
-            last = np.int64(network.terms.next_in_group[term, last])
+            last = wide(network.terms.next_in_group[term, last])
             if last == chooser:
                 return _draw_listed(network, term, among, chooser, network.spare_members[:listed], rng)
             network.spare_members[listed] = last
@@ -98,7 +97,7 @@ def _try_bands(network: Network, term: int, among: int, chooser: int, rng: Gener
     masses = _band_masses(network, term, network.spare_numbers[:0])
     for _ in range(_PLAIN_TRIES if masses[-1] > 0 else 0):
         band = pick(masses, rng.random())
-        node = np.int64(member(network.bands, band, rng.random()))
+        node = wide(member(network.bands, band, rng.random()))
         if _within_top(network, term, band, node, rng) and allowed(network, among, chooser, node):
             return node
     return NOBODY
@@ -112,9 +111,9 @@ def _draw_bands_exactly(network: Network, term: int, among: int, chooser: int, r
     masses, chosen, thrown = _band_masses(network, term, less), NOBODY, 0
     while chosen == NOBODY and masses[-1] > 0:
         band = pick(masses, rng.random())
-        node = np.int64(member(network.bands, band, rng.random()))
+        node = wide(member(network.bands, band, rng.random()))
         while network.thrown_back[node]:
-            node = np.int64(member(network.bands, band, rng.random()))
+            node = wide(member(network.bands, band, rng.random()))
         if not allowed(network, among, chooser, node):
             network.thrown_back[node], network.spare_nodes[thrown] = True, node
             less[band] += 1
@@ -147,7 +146,7 @@ def _draw_from_tree(network: Network, tree: int, among: int, chooser: int, rng: 
         else:
             refresh(network, tree, node)
     for other in network.spare_nodes[: max(thrown, 0)]:
-        refresh(network, tree, np.int64(other))
+        refresh(network, tree, wide(other))
     return chosen
 
 
@@ -169,7 +168,7 @@ def _draw_listed(network: Network, term: int, among: int, chooser: int, nodes: A
     offset, scale = _inverse_line(network, term) if settings.inverse else (0.0, 1.0)
     running, total = network.spare_numbers[: len(nodes)], 0.0
     for place in range(len(nodes)):
-        node = np.int64(nodes[place])
+        node = wide(nodes[place])
         is_open = sure or allowed(network, among, chooser, node)
         if is_open and (not settings.uses_groups or _in_group(network, term, chooser, node)):
             total += offset + scale * present_weight(network, term, node, epoch)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .codes import BARS_SOURCE, BARS_TARGET, REMOVE, Array, Changes
-from .compiling import inlined, kernel
+from .compiling import inlined, kernel, wide
 from .held import HeldLinks, holds
 from .pairs import arc
 
@@ -40,7 +40,7 @@ def _expose(
 ) -> None:
     everyone, arrived = 0.0, 0
     for row in range(len(bars)):
-        ends = np.int64(changes.source[row]), np.int64(changes.target[row])
+        ends = wide(changes.source[row]), wide(changes.target[row])
         everyone += rates[0, row] + rates[1, row] + rates[2, row]
         for side, end in enumerate(ends):
             sums[end, _OWN] += rates[1 + side, row]
@@ -63,7 +63,7 @@ def _expose(
                 ):  # pulled in full from now on, though it bars only what is to come
                     sums[head, _PUSHED] -= sign * sums[tail, _OWN]
     for node in range(arrived):
-        last[node] = everyone - _barred(held, alive, seen, sums, np.int64(node)) - sums[node, _BEGAN]
+        last[node] = everyone - _barred(held, alive, seen, sums, wide(node)) - sums[node, _BEGAN]
 
 
 @inlined

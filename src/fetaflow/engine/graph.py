@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .codes import Array
-from .compiling import called, inlined, view
+from .compiling import called, inlined, view, wide
 
 _LIST = np.dtype([("start", np.int64), ("size", np.int32), ("room", np.int32)])
 _FIRST_ROOM = 4
@@ -47,7 +47,7 @@ def neighbours(graph: Graph, node: int) -> Array:
 
 @inlined
 def link_key(one: int, other: int) -> int:
-    return (np.int64(min(one, other)) << 32) | (np.int64(max(one, other)) << 2)
+    return (wide(min(one, other)) << 32) | (wide(max(one, other)) << 2)
 
 
 @inlined
@@ -91,7 +91,7 @@ def _append(graph: Graph, node: int, neighbour: int) -> int:
 
 @called
 def toggle_link(graph: Graph, source: int, target: int) -> int:
-    """Add the link, or remove it if it is there. Return 1 if its ends became neighbours, -1 if they ceased to be."""
+    """Add the link, or remove it if it is there. Return 1 if its ends become neighbours, -1 if they part."""
     slot = slot_of(graph.keys, source, target)
     before, way = graph.keys[slot], _way(graph, source, target)
     low, high = min(source, target), max(source, target)
@@ -115,7 +115,7 @@ def _forget(graph: Graph, hole: int, low: int, high: int) -> None:
         entry, place = graph.lists[node], places[hole, side]
         entry.size -= 1
         moved = graph.pool[entry.start + place] = graph.pool[entry.start + entry.size]
-        places[slot_of(keys, node, np.int64(moved)), int(node > moved)] = place
+        places[slot_of(keys, node, wide(moved)), int(node > moved)] = place
     # Close the gap, so that no later key is cut off from its home.
     mask = len(keys) - 1
     slot = (hole + 1) & mask
@@ -134,7 +134,7 @@ def common_neighbours(graph: Graph, one: int, other: int, found: Array) -> int:
         one, other = other, one
     count = 0
     for third in neighbours(graph, one):
-        if third != other and graph.keys[slot_of(graph.keys, np.int64(third), other)]:
+        if third != other and graph.keys[slot_of(graph.keys, wide(third), other)]:
             found[count] = third
             count += 1
     return count

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from .choosing import HAS_LINK, HAS_ROOM, NOBODY, NOT_YET_CHOSEN, pick
 from .codes import ARRIVE, INNER, INWARD, KIND, MORE, PAIR, REMOVE, Array
-from .compiling import called, inlined, kernel
+from .compiling import called, inlined, kernel, wide
 from .drawing import RANDOM_TERM, draw_node
 from .matching import draw_matching
 from .network import Network, add_node, change_link, keep_time, refresh
@@ -57,7 +57,7 @@ def advance(
                 network.source[row], network.target[row] = (
                     (chosen, chooser) if now.inward else (chooser, chosen)
                 )
-        source, target = np.int64(network.source[row]), np.int64(network.target[row])
+        source, target = wide(network.source[row]), wide(network.target[row])
         if script.draws and row >= script.given:
             _tally(network.nodes, script.tally, kind, row, max(source, target), min(source, target), 0)
         while now.nodes <= max(source, target):
@@ -75,7 +75,7 @@ def advance(
 def _tally(nodes: Nodes, tally: Array, kind: int, row: int, chooser: int, chosen: int, drawn: int) -> None:
     for node in (chosen, chooser):
         if kind != PAIR and (kind > MORE or node == chosen):
-            for measure, value in enumerate((np.int64(nodes.degree[node]), row - nodes.last_link[node])):
+            for measure, value in enumerate((wide(nodes.degree[node]), row - nodes.last_link[node])):
                 tally[kind, measure, int(np.ceil(np.log2(value))) + 1 if value else 0, drawn] += 1
 
 

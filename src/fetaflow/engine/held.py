@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .codes import Array
-from .compiling import inlined, kernel
+from .compiling import inlined, kernel, wide
 from .graph import blank_keys, link_key, slot_of
 
 
@@ -46,7 +46,7 @@ def _number(source: Array, target: Array, held: HeldLinks) -> None:
     start = held.start
     for counting in (True, False):
         for row in range(len(source)):
-            one, other = np.int64(source[row]), np.int64(target[row])
+            one, other = wide(source[row]), wide(target[row])
             near, far = (one, other) if holds(held, one, other) else (other, one)
             slot = slot_of(held.keys, one, other)
             if counting and held.keys[slot] == 0:

@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from .bands import member
 from .choosing import NOBODY, pick
-from .compiling import called, inlined
+from .compiling import called, inlined, wide
 from .graph import linked, neighbours
 from .network import Network
 from .tree import draw_leaf
@@ -35,7 +35,7 @@ def draw_matching(network: Network, rng: Generator) -> tuple[int, int]:
             surplus = _surplus(network, node)
             total += surplus if surplus > 0 else _LEAST_WEIGHT / (1 - surplus)
             running[place] = total
-        second = np.int64(around[pick(running, rng.random())])
+        second = wide(around[pick(running, rng.random())])
         gain = _surplus(network, second)
         if gain > best_gain:
             best, best_gain = (first, second), gain
@@ -54,7 +54,7 @@ def _draw_first(network: Network, rng: Generator) -> int:
     rank = draw_leaf(matching.excess, matching.levels, rng.random())
     if rank == NOBODY:
         rank = int(rng.random() * ranks.end[1])
-    return np.int64(member(ranks, network.nodes.degree[ranks.order[rank]], rng.random()))
+    return wide(member(ranks, network.nodes.degree[ranks.order[rank]], rng.random()))
 
 
 @inlined

@@ -13,8 +13,7 @@ from .codes import Array
 _CACHE_LINE = 64
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
     """In a kernel, start loading `array[index]`. It changes nothing, and any index is safe."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -27,6 +26,9 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, index), emit
+
+
+prefetch: Any = intrinsic(_prefetch)
 
 
 def aligned_zeros(count: int, dtype: np.dtype[Any]) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .bands import Bands, enter, move
 from .codes import Array
-from .compiling import inlined
+from .compiling import inlined, wide
 from .graph import Graph, common_neighbours, toggle_link
 from .tree import scale_tree, set_leaf
 from .weights import (
@@ -36,7 +36,7 @@ BY_BANDS, BY_TREE, BY_PAIRS, BY_REJECTION = range(4)
 
 
 class Trees(NamedTuple):
-    """A sum tree for each term that depends on more than degree. Under linear decay a leaf is an upper bound."""
+    """A sum tree for each term that needs more than degree. Under linear decay, leaves are upper bounds."""
 
     term: Array
     of_term: Array  # -1 for a term without one
@@ -46,7 +46,7 @@ class Trees(NamedTuple):
 
 
 class Matching(NamedTuple):
-    """With nodes ranked by degree: the degree that each rank should have, and a tree of what it has too much."""
+    """With nodes ranked by degree: the degree that each rank should have, and a tree of its excess."""
 
     goal: Array
     goal_at_least: Array  # by degree: how many nodes should reach it
@@ -127,7 +127,7 @@ def _change_the_rest(network: Network, source: int, target: int, sign: int) -> N
 @inlined
 def _rerank(ranks: Bands, matching: Matching, node: int, degree: int, sign: int) -> None:
     move(ranks, node, degree - sign, degree)
-    rank = np.int64(ranks.place[node])
+    rank = wide(ranks.place[node])
     if rank < len(matching.goal):
         set_leaf(matching.excess, matching.levels, rank, max(0.0, degree - matching.goal[rank]))
 

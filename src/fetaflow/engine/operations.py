@@ -1,9 +1,7 @@
 """Reading an ordered list of changes as operations."""
 
-import numpy as np
-
 from .codes import ARRIVE, INNER, MORE, PAIR, REMOVE, Array, Changes
-from .compiling import kernel
+from .compiling import kernel, wide
 from .weights import Nodes, change_degree
 
 
@@ -36,7 +34,7 @@ def classify(
     return nodes
 
 
-# The rows of a trace: each end's degree, the nodes that the source can't choose, and two figures of the network.
+# The rows of a trace: each end's degree, the nodes barred to the source, and two figures of the network.
 SOURCE_DEGREE, TARGET_DEGREE, BARRED, LINKED_NODES, LARGEST_DEGREE = range(5)
 
 
@@ -45,7 +43,7 @@ def trace_degrees(changes: Changes, nodes: Nodes, tally: Array, before: Array) -
     """Record how things stand before each change. `tally` counts nodes by degree, and starts as zeros."""
     linked = largest = 0
     for row in range(len(changes.source)):
-        source, target = np.int64(changes.source[row]), np.int64(changes.target[row])
+        source, target = wide(changes.source[row]), wide(changes.target[row])
         turned, sign = changes.turned[row], -1 if changes.operation[row] == REMOVE else 1
         before[SOURCE_DEGREE, row], before[TARGET_DEGREE, row] = nodes.degree[source], nodes.degree[target]
         before[BARRED, row] = (nodes.in_degree if turned and changes.directed else nodes.out_degree)[source]

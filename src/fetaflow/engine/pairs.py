@@ -21,7 +21,7 @@ from .codes import (
     Changes,
     Plan,
 )
-from .compiling import called, inlined, kernel
+from .compiling import called, inlined, kernel, wide
 from .held import HeldLinks, holds, link_between
 from .sums import add, exact_sum
 from .triangles import Triangles
@@ -80,7 +80,7 @@ def _reciprocal(
 ) -> None:
     column = 0
     for row in range(len(changes.source)):
-        tail, head = np.int64(changes.source[row]), np.int64(changes.target[row])
+        tail, head = wide(changes.source[row]), wide(changes.target[row])
         if plan.bars[row] == BARS_TARGET:
             tail, head = head, tail
         forth, sign = arc(held, held.of_row[row], tail, head), -1 if changes.operation[row] == REMOVE else 1
@@ -117,14 +117,12 @@ def replay_closure(
 def _closure(changes: Changes, plan: Plan, triangles: Triangles, pairs: _Pairs, result: Array) -> None:
     held, column = pairs.held, 0
     for row in range(len(changes.source)):
-        source, target = np.int64(changes.source[row]), np.int64(changes.target[row])
+        source, target = wide(changes.source[row]), wide(changes.target[row])
         thirds, link = triangles.third[triangles.start[row] : triangles.start[row + 1]], held.of_row[row]
         weight = 0.0
         for place, third in enumerate(thirds):
             for side, end in enumerate((source, target)):
-                pairs.sides[place, side] = arc(
-                    held, link_between(held, end, np.int64(third)), end, np.int64(third)
-                )
+                pairs.sides[place, side] = arc(held, link_between(held, end, wide(third)), end, wide(third))
             if pairs.alive[pairs.sides[place, 0]] and pairs.alive[pairs.sides[place, 1] ^ 1]:
                 weight += pairs.by_degree[pairs.nodes[third].degree]
         if plan.wanted[row]:
@@ -157,7 +155,7 @@ def _toggle(pairs: _Pairs, tail: int, forth: int, thirds: Array, side: int, sign
             shared[from_tail] += sign * alive[from_tail]
             shared[from_tail ^ 1] += sign * alive[from_tail ^ 1]
             if from_tail & 1:  # what the tail holds is pushed anyway
-                _push(pairs, np.int64(third), from_tail >> 1)
+                _push(pairs, wide(third), from_tail >> 1)
 
 
 @inlined
@@ -182,6 +180,6 @@ def _total(pairs: _Pairs, chooser: int) -> float:
     node, first = pairs.nodes[chooser], pairs.held.start[chooser]
     total = node.high + node.low if node.paths else 0.0
     for link in range(first, first + node.seen):
-        far = np.int64(pairs.held.far_end[link])
+        far = wide(pairs.held.far_end[link])
         total += _paths(pairs, 2 * link, far) * pairs.by_degree[pairs.nodes[far].degree]
     return total

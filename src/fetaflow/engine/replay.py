@@ -30,7 +30,7 @@ from .codes import (
     Changes,
     Plan,
 )
-from .compiling import called, inlined, kernel
+from .compiling import called, inlined, kernel, wide
 from .memory import aligned_zeros, prefetch
 from .sums import Sum, add, exact_sum
 from .triangles import Triangles
@@ -73,7 +73,7 @@ _ACCOUNT = np.dtype(
 
 
 class _Ledger(NamedTuple):
-    """After the nodes' accounts come totals: of each group, whose `weight` is its peak, and of the isolated."""
+    """After the nodes' accounts come totals: each group's, with its peak as `weight`, and the isolated's."""
 
     accounts: Array
     arcs: Array
@@ -118,7 +118,7 @@ def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: _Ledger,
     terms, nodes = ledger.terms, ledger.nodes
     arrived = floored = column = 0
     for row in range(len(changes.source)):
-        source, target = np.int64(changes.source[row]), np.int64(changes.target[row])
+        source, target = wide(changes.source[row]), wide(changes.target[row])
         _look_ahead(ledger, row)
         operation, tick = changes.operation[row], changes.tick[row]
         epoch = epoch_at(terms, 0, row, tick)
@@ -347,12 +347,12 @@ def _sum_afresh(ledger: _Ledger, chooser: int, removing: bool, epoch: int) -> fl
     if rate * len(ledger.marks) < HALVINGS_PER_EPOCH:
         _rebuild(ledger, epoch)
         for node in range(len(ledger.marks)):
-            total += _open_weight(ledger, np.int64(node), chooser, removing, epoch)
+            total += _open_weight(ledger, wide(node), chooser, removing, epoch)
     else:
         for place in range(2 * row - 1 if by_recency else ledger.row[1] - 1, -1, -1):
-            node = np.int64(place)
+            node = wide(place)
             if by_recency:
-                node = np.int64((ledger.changes.source if place & 1 else ledger.changes.target)[place >> 1])
+                node = wide((ledger.changes.source if place & 1 else ledger.changes.target)[place >> 1])
                 if ledger.nodes.last_link[node] != place >> 1:
                     continue
             last, birth = (
@@ -384,9 +384,9 @@ def _open_weight(ledger: _Ledger, node: int, chooser: int, removing: bool, epoch
 @called
 def _rebuild(ledger: _Ledger, epoch: int) -> None:
     for node in range(len(ledger.accounts)):
-        account = _current(ledger.accounts, np.int64(node), epoch)
+        account = _current(ledger.accounts, wide(node), epoch)
         account.high = account.low = account.positive = 0
         account.weight *= node < len(ledger.marks)
     for node in range(len(ledger.marks)):
         account = ledger.accounts[node]
-        _push(ledger, np.int64(node), (account.weight, 0.0), np.int64(account.counts), epoch)
+        _push(ledger, wide(node), (account.weight, 0.0), wide(account.counts), epoch)

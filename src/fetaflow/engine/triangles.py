@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .codes import REMOVE, Array
-from .compiling import kernel
+from .compiling import kernel, wide
 from .graph import Graph, blank_graph, common_neighbours, toggle_link
 
 
@@ -40,7 +40,7 @@ def find_triangles(source: Array, target: Array, operation: Array, nodes: int, d
 def _find_from(first: int, source: Array, target: Array, graph: Graph, found: Triangles) -> int:
     """Go on until the end, or until `found` may be too short; return the row reached."""
     for row in range(first, len(source)):
-        one, other, free = np.int64(source[row]), np.int64(target[row]), found.third[found.start[row] :]
+        one, other, free = wide(source[row]), wide(target[row]), found.third[found.start[row] :]
         if len(free) < len(graph.lists):
             return row
         found.start[row + 1] = found.start[row] + common_neighbours(graph, one, other, free)

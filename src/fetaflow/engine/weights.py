@@ -60,7 +60,7 @@ class Nodes(NamedTuple):
 
 
 def blank_nodes(count: int, directed: bool, terms: int = 0) -> Nodes:
-    nodes = Nodes(*np.zeros((6, count), np.int32), np.zeros((terms, count)))
+    nodes = Nodes._make([*np.zeros((6, count), np.int32), np.zeros((terms, count))])
     return nodes if directed else nodes._replace(out_degree=nodes.degree)
 
 

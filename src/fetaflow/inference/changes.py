@@ -81,7 +81,7 @@ def change_points(
 ) -> ChangePoints:
     """Find the times at which the model's numbers change, and fit each period.
 
-    The split that gains most is made first. Each must gain more than BIC charges for its numbers and its place.
+    The best split is made first. Each must gain more than BIC charges for its numbers and its place.
     There are at most `most`, and each period has at least 2% of the scored links.
 
     >>> import fetaflow as ff
@@ -152,7 +152,7 @@ class _Periods:
         )  # an impossible choice is a large finite loss here, so that sums can be compared
 
     def best_split(self, start: int, stop: int, guess: int | None = None) -> _Split:
-        """From a few first guesses: fit both sides, move the split to where those fits do best, and repeat."""
+        """From a few first guesses: fit both sides, move the split to where they do best, and repeat."""
         allowed = (
             start
             + self._shortest

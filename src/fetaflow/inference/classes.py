@@ -20,7 +20,7 @@ _GROWTH = 1.6  # of the ranges' starts
 
 
 def with_classes(part: Part, choices: Choices, operation: str) -> Part:
-    """The part with each open set of classes listed. They come from the choices being fitted, and no others."""
+    """The part with each open set of classes listed. They come from these choices, and no later ones."""
 
     def listed(factor: Factor) -> Factor:
         if (

@@ -12,8 +12,8 @@ from .fitting import fit
 def attachment_curve(history: History | Choices) -> pd.DataFrame:
     """How much a node of each degree attracts, for `new` and for `inner`, with 95% intervals.
 
-    A row is the degrees `low` to `high`, and its weight is relative to the first range's. This is the fit of the
-    formula `curve`. In a directed network it is that of `in_curve`, for the choice of a target.
+    A row is the degrees `low` to `high`, and its weight is relative to the first row's. This is the fit of
+    the formula `curve`. In a directed network it is that of `in_curve`, for the choice of a target.
     """
     choices = extract_choices(history)
     directed = {"new": "in_curve", "new.in": "random", "first": "random", "second": "in_curve"}

@@ -87,9 +87,9 @@ def standard_errors(basis: Array, information: Array) -> Array:
 
 
 def _look_alikes(likelihood: Likelihood, outer: Array) -> dict[int, list[str]]:
-    """Two terms look alike where moving weight between them does next to nothing that their shapes can't undo."""
+    """Two terms look alike where moving weight between them does little that their shapes can't undo."""
     found: dict[int, list[str]] = {}
-    for one, other in combinations(np.flatnonzero(likelihood.open_weights), 2):
+    for one, other in combinations(np.flatnonzero(likelihood.open_weights).tolist(), 2):
         if likelihood.part_of[one] != likelihood.part_of[other]:
             continue
         shapes = [p for p in range(len(likelihood.terms), len(outer)) if likelihood.owner[p] in (one, other)]

@@ -1,8 +1,8 @@
 """Each node's fitness, estimated together with the attachment curve.
 
-A node's weight is its fitness times A(degree), as in PAFit's joint model. Fitness has a gamma prior with mean 1
-and shape `strength`. Given the totals of the choice sets, fitness can be integrated out, which leaves a concave
-problem in A; the fit alternates between that and the totals.
+A node's weight is its fitness times A(degree), as in PAFit's joint model. Fitness has a gamma prior with
+mean 1 and shape `strength`. Given the totals of the choice sets, fitness can be integrated out, which leaves
+a concave problem in A; the fit alternates between that and the totals.
 """
 
 from copy import copy
@@ -31,7 +31,7 @@ _MOST_ROUNDS = 100
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FitnessFit(Fit):
-    """`fitness` lists the nodes from the fittest down, and `curve` gives A by degree, about degree**`exponent`.
+    """`fitness` lists the nodes from the fittest down. `curve` is A, which is about degree**`exponent`.
 
     `strengths` has the validation score of each prior strength tried, and `strength` is the best. `history`
     carries the estimates as the attribute that `model` uses: pass it as `like` to grow from the fit.
@@ -51,8 +51,8 @@ def fit_fitness(
     """Estimate each node's fitness and the attachment curve together.
 
     The prior's `strength` is chosen on the last fifth of the training links, unless given. A node that the
-    training links do not reach gets the prior's mean, 1. In a directed network, fitness is for being a target,
-    and the curve goes by in-degree plus 1.
+    training links do not reach gets the prior's mean, 1. In a directed network, fitness is for being a
+    target, and the curve goes by in-degree plus 1.
     """
     training, held_out = split(history, holdout)
     if strength is not None and not 0 < strength < np.inf:
@@ -112,7 +112,7 @@ def _modelled(choices: Choices, operation: str) -> Array:
 
 
 def _rates(choices: Choices, term: Term) -> tuple[Array, float]:
-    """Each change's 1 / total, for its choices among all nodes, by its source and by its target; and the log-likelihood."""
+    """Each change's 1 / total, as `exposures` takes them; and the log-likelihood."""
     rates, value = np.zeros((3, len(choices.history))), 0.0
     for operation in ("new", "inner"):
         if not (kept := _modelled(choices, operation)).any():
@@ -133,7 +133,7 @@ def _rates(choices: Choices, term: Term) -> tuple[Array, float]:
 
 
 class _Joint:
-    """The estimates so far. `numbers` are log A's level, its slope by log degree, and its offset in each range."""
+    """The estimates so far. `numbers` are log A's level, its slope, and its offset in each range."""
 
     def __init__(self, choices: Choices) -> None:
         self.choices, history, changes = choices, choices.history, choices.changes

@@ -100,7 +100,7 @@ def fit_split(
     sample: Choices | None = None,
     settled: Mapping[str, int] | None = None,
 ) -> Fit:
-    """A search passes the model with numbers near its peak, a sample to fit on, and the numbers that it fitted."""
+    """A search passes a start near the peak, a sample to fit on, and a count of the numbers it settled."""
     formulas: dict[str, Formula] = {}
     rows, points, fitted = [], {}, Counter(settled)
     for operation in asked.operations:
@@ -108,7 +108,9 @@ def fit_split(
             part.formula.open_numbers for part in asked.parts(operation)
         ):
             likelihood = Likelihood(sample or training, operation, asked.parts(operation))
-            points[operation] = maximise(likelihood, start and likelihood.point_of(start.parts(operation)))
+            points[operation] = maximise(
+                likelihood, likelihood.point_of(start.parts(operation)) if start else None
+            )
             fitted[operation] += sum(part.formula.open_numbers for part in likelihood.parts)
             point = rounded(likelihood, points[operation])
             rows += estimates(likelihood, point)
@@ -125,7 +127,7 @@ def _stand_ins(training: Choices, asked: Model, fitted: Mapping[str, Formula]) -
     """An operation with no choices takes another's fit of the same formula, or else the starting values."""
     parts = {operation: asked.parts(operation) for operation in asked.operations}
     alike = {(p.formula, p.since): fitted[p.key] for own in parts.values() for p in own if p.key in fitted}
-    found = {}
+    found: dict[str, Formula] = {}
     for operation, own in parts.items():
         if not training.sets[operation].choices:
             likelihood = Likelihood(training, operation, own)
@@ -137,7 +139,7 @@ def _stand_ins(training: Choices, asked: Model, fitted: Mapping[str, Formula]) -
 
 
 def split(history: History | Choices, holdout: float | None) -> tuple[Choices, Choices | None]:
-    """The choices to fit, from a history cut short so that nothing later can reach them, and those held out."""
+    """The choices to fit, from a history cut short so that nothing later reaches them; and the rest."""
     if holdout is None or share("holdout", holdout) == 0:
         return scored_part(history, None), None
     full = history.history if isinstance(history, Choices) else history

@@ -51,7 +51,7 @@ class Likelihood:
         known: Mapping[Term, Array] | None = None,
         counted: Array | None = None,
     ) -> None:
-        """`known` has terms' probabilities that need no replay. `counted` marks the changes to sum, if not all."""
+        """`known` has probabilities that need no replay. `counted` marks the changes to sum, if not all."""
         self.named = [term for part in parts for term in part.formula.terms]  # as the user wrote them
         parts = [with_classes(part, choices, operation) for part in parts]
         self.choices, self.operation, self.parts = choices, operation, parts
@@ -102,7 +102,7 @@ class Likelihood:
     def parts_at(self, point: Array, digits: int = 17) -> list[Part]:
         parts = []
         for number, part in enumerate(self.parts):
-            places = np.flatnonzero(self.part_of == number)
+            places = np.flatnonzero(self.part_of == number).tolist()
             terms = tuple(self.term_at(place, point, digits) for place in places)
             parts.append(part._replace(formula=Formula(terms, tuple(point[places].tolist()))))
         return parts

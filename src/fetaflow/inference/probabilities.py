@@ -102,7 +102,7 @@ def _by_each_plan(sets: ChoiceSets, run: Callable[[Plan], Array]) -> Array:
 
 
 def _replay(choices: Choices, sets: ChoiceSets, term: Terms) -> Array:
-    triangles, as_third = NO_TRIANGLES, 0
+    triangles, as_third = NO_TRIANGLES, np.zeros(1, np.int64)
     if term.settings["uses_triangles"][0]:
         triangles, as_third = choices.triangles, choices.triangle_counts[0]
     if term.settings["uses_groups"][0]:  # a node in no group is the same as nobody

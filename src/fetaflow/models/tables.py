@@ -59,7 +59,7 @@ class Population:
         return values
 
     def categories(self, name: str) -> tuple[Array, list[str]]:
-        """Each node's place among the attribute's values, or -1 where it is missing; and those values as text."""
+        """Each node's place among the attribute's values, or -1 if it has none; and the values as text."""
         codes, levels = pd.factorize(pd.Series(self._attribute(name)))
         return codes, [
             str(level).removesuffix(".0") if isinstance(level, float) else level for level in levels

@@ -29,14 +29,14 @@ MECHANISMS = {
 def mechanisms(found: Fit) -> pd.DataFrame:
     """For each mechanism, how many times as likely the model makes a choice with it than without it.
 
-    Without it, its factors are left out, `random` and `degree` are on offer, and the weights are fitted again.
+    Without it, its factors are left out, `random` and `degree` are on offer, and the weights are refitted.
     The held-out links are scored if there are any. Both steps use a sample of a long history.
     """
     training = Choices(found.training.history, SAMPLE)
     scored = Choices(found.held_out.history, SAMPLE) if found.held_out else training
     whole, rows = logs_in_order(scored, found.model), []
     for name, bases in MECHANISMS.items():
-        formulas = {}
+        formulas: dict[str, Formula] = {}
         for operation, sets in training.sets.items():
             parts = found.model.parts(operation) if sets.choices else []
             if any(

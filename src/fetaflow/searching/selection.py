@@ -45,7 +45,7 @@ def search(history: History | Choices, holdout: float | None = None, progress: b
     Parameters
     ----------
     history : a history, or its choices.
-    holdout : the last share of the scored links to keep from the search and the fit, and to score on their own.
+    holdout : the last share of the scored links to keep from the search, and to score on their own.
     progress : show a bar; by default only on a terminal.
 
     >>> import fetaflow as ff

@@ -57,7 +57,7 @@ class Bench:
     def run(
         self, recipe: Recipe, near: Trial | None, free: Collection[Candidate] | None = (), steps: int = 6
     ) -> Trial:
-        """Fit the weights, and the shapes of the `free` terms; None frees them all. Unused terms are left out."""
+        """Fit the weights, and the shapes of the `free` terms (None: all). Unused terms are left out."""
         start = model_of(recipe, open_numbers=False)
         known = self.table | (near.likelihood.table if near else {})
         asked = model_of(recipe, open_numbers=True).parts(self.operation)

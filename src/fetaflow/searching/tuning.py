@@ -1,4 +1,4 @@
-"""Tuning found formulas by degree: a curve for each, shared by its terms, and weights by the chooser's degree.
+"""Tuning found formulas by degree: a curve that each one's terms share, and weights by class of chooser.
 
 A mixture can predict each next link well and still give some degrees too many links, an error that compounds
 when a network is grown. At the likelihood's peak in these curves, each range of degree is expected to be
@@ -32,6 +32,9 @@ _ROUNDS = 40
 class _Table(NamedTuple):
     base: Array  # a term's probability in each slot
     shares: Array | None  # each range's share of its total, if the term takes a curve
+
+    def at(self, slots: Array) -> "_Table":
+        return _Table(self.base[slots], None if self.shares is None else self.shares[:, slots])
 
 
 @dataclass
@@ -93,10 +96,7 @@ class Tuner:
         self._parts = []
         for part in parts:
             slots = np.flatnonzero(np.broadcast_to(served(part, choices, operation), self._shape))
-            own = [
-                _Table(*(t if t is None else t[..., slots] for t in tables[term]))
-                for term in part.formula.terms
-            ]
+            own = [tables[term].at(slots) for term in part.formula.terms]
             curve = np.ones(len(self._starts), np.float32)
             self._parts.append(_Tuned(part, slots, ranges[slots], own, np.array(part.formula.weights), curve))
 
@@ -147,7 +147,7 @@ def _filled_starts(values: Array, edges: tuple[int, ...]) -> list[int]:
 
 
 def _by_chooser(choices: Choices, operation: str, model: Model) -> Model:
-    """The model with a copy of its second formula for each class of chooser, and the plainest terms on offer."""
+    """The model with a second formula for each class of chooser, and the plainest terms on offer."""
     formulas = dict(model.formulas)
     if operation != "new" and operation in formulas:
         formulas[f"{operation}.first"] = formulas[f"{operation}.second"] = formulas.pop(operation)

@@ -18,7 +18,7 @@ _DRAWS = 300_000  # at least, over all the changes
 def calibration(
     history: History, model: ModelSpec, holdout: float | None = None, seed: int = 0
 ) -> pd.DataFrame:
-    """Count the chosen nodes in doubling ranges, `low` to `high`, of degree and of changes since their last link.
+    """Count the chosen nodes in doubling ranges of degree, and of changes since their last link.
 
     `expected` is the mean over draws from the model, each made on the true network as it stood before a real
     change. With `holdout`, only that last share of the scored links counts.

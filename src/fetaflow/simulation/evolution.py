@@ -44,15 +44,16 @@ def evolve(
 ) -> History:
     """Go on from a network's end in steps of arrivals, then added links, then deleted links.
 
-    The result is a history whose warm-up is all of `history`. See `History.at_step` and `evolution_statistics`.
+    The result is a history whose warm-up is all of `history`. `History.at_step` gives snapshots of it, and
+    `evolution_statistics` a verdict.
 
     Parameters
     ----------
     model : the attraction. A uniform node links to one drawn by it, unless the model has its own `first`.
     steps, add, delete : the number of steps, and the links added and deleted in each.
-    deletion : "matching" steers the degrees to `target`. "inverse", "preferential" and "uniform" draw a uniform
-        node that has a link, then a neighbour against the attraction, by it, or evenly. By default, the
-        model's `remove` formula, or else "matching".
+    deletion : "matching" steers the degrees to `target`. "inverse", "preferential" and "uniform" draw a
+        uniform node that has a link, then a neighbour against the attraction, by it, or evenly. By default,
+        the model's `remove` formula, or else "matching".
     beta : the least weight that "inverse" gives.
     target : a SciPy distribution, {degree: count}, or a network. By default, the degrees at the start.
     arrivals, links : the newcomers in each step, and the links of each.
@@ -102,7 +103,7 @@ def evolve(
 
 
 def _one_step(arrivals: int, links: int, add: int, delete: int) -> Array:
-    arrival = np.repeat([ARRIVE, MORE], [1, links - 1]) if arrivals else []
+    arrival = np.repeat([ARRIVE, MORE], [1, links - 1 if arrivals else 0])
     return np.r_[np.tile(arrival, arrivals), np.repeat([INNER, REMOVE], [add, delete])].astype(np.int8)
 
 
@@ -119,8 +120,8 @@ def _require_possible(start: History, steps: int, arrivals: int, links: int, add
     for step in np.flatnonzero(too_many | too_few)[:1]:
         if too_many[step]:
             raise FetaflowError(
-                f"Step {step + 1:,} would need {fullest[step]:,} links, and {nodes[step]:,} nodes have room for "
-                f"{room[step]:,}. Add fewer, delete more, or take fewer steps."
+                f"Step {step + 1:,} would need {fullest[step]:,} links, and {nodes[step]:,} nodes have room "
+                f"for {room[step]:,}. Add fewer, delete more, or take fewer steps."
             )
         raise FetaflowError(
             f"Step {step + 1:,} would delete {delete:,} links with only {fullest[step]:,} left. "
@@ -151,7 +152,7 @@ def _inverse_of(attraction: Formula, beta: float) -> Formula:
     terms = [term for weight, term in attraction if weight != 0]
     if len(terms) > 1:
         raise FetaflowError(
-            f"inverse deletion needs one weight for each node, and '{attraction}' is a mixture. Give the model "
-            "a remove formula instead, such as {'first': 'random', 'second': 'inverse'}."
+            f"inverse deletion needs one weight for each node, and '{attraction}' is a mixture. Give the "
+            "model a remove formula instead, such as {'first': 'random', 'second': 'inverse'}."
         )
     return parse_formula(f"inverse({beta}, of={terms[0]})")

@@ -136,7 +136,7 @@ class Runner:
         refresh_trees(self._network)
 
     def aim_at(self, goal: Array) -> None:
-        """Have removals steer to these degrees, from the largest down: one for each node there will then be."""
+        """Have removals steer to these degrees, from the largest down: one for each node by then."""
         network = self._network
         ranked = network.nodes.degree[network.ranks.order[: network.now["nodes"][0]]]
         excess = planted(np.maximum(ranked - goal[: len(ranked)], 0), network.trees.levels)

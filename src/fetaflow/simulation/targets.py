@@ -48,13 +48,13 @@ class DegreeGoal:
         degrees, mean = self.degrees(nodes), 2 * links / nodes
         if degrees[0] > (nodes - 1) * (1 + directed):
             raise FetaflowError(
-                f"The target has a node of degree {degrees[0]:,}, which {nodes:,} nodes rule out. Lower its tail."
+                f"The target reaches degree {degrees[0]:,}, which {nodes:,} nodes rule out. Lower its tail."
             )
         if abs(degrees.mean() - mean) > _MEAN_SLACK * mean + 2 / nodes:
             raise FetaflowError(
-                f"The target's mean degree is {degrees.mean():.4g}, but {nodes:,} nodes with {links:,} links at "
-                f"the end have {mean:.4g}. Change the target, or add and delete so as to end with about "
-                f"{degrees.sum() // 2:,} links."
+                f"The target's mean degree is {degrees.mean():.4g}, but {nodes:,} nodes with {links:,} "
+                f"links at the end have {mean:.4g}. Change the target, or add and delete so as to end with "
+                f"about {degrees.sum() // 2:,} links."
             )
         if not directed and not _has_simple_graph(degrees):
             raise FetaflowError(
@@ -76,7 +76,7 @@ def _by_name(settings: dict[str, Any]) -> Any:
 
 
 def _has_simple_graph(degrees: Array) -> bool:
-    """The Erdős-Gallai condition, for degrees from the largest down. An odd sum is let pass: it is one link end."""
+    """The Erdős-Gallai condition, for degrees from the largest down, give or take one link's end."""
     k, sums = np.arange(1, len(degrees) + 1), np.cumsum(degrees)
     reach = np.maximum(np.searchsorted(-degrees, -k, side="right"), k)  # later nodes up to here give k each
     return bool((sums <= k * (k - 1) + k * (reach - k) + sums[-1] - sums[reach - 1] + 1).all())

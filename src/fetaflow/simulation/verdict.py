@@ -68,7 +68,7 @@ def ks_distance(one: Array, other: Array) -> float:
 
 
 def tail_exponent(counts: Array) -> tuple[float, float]:
-    """A discrete power law's exponent, and the degree from which it fits best (Clauset, Shalizi and Newman)."""
+    """A discrete power law's exponent, and the degree from which it fits best by the KS distance."""
     from scipy.optimize import minimize_scalar
     from scipy.special import zeta
 

@@ -1,0 +1,54 @@
+"""Clocks, memory and the printed rows."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import fetaflow as ff
+
+ROOT = Path(__file__).parents[2]
+DATA = ROOT.parent / "shared" / "data"
+BIN = Path(sys.executable).parent
+
+
+def seconds(work, repeats=3):
+    """The best of a few runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def process(*command, folder=ROOT, **environment):
+    """A command's seconds, and the peak megabytes of its largest process."""
+    start, words = time.perf_counter(), list(map(str, command))
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    child = subprocess.Popen(words, cwd=folder, env=os.environ | environment, **quiet)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, words)
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def python(code, **environment):
+    return process(sys.executable, "-c", f"import fetaflow as ff\n{code}", **environment)
+
+
+def fresh(history):
+    """The same history, with nothing remembered from scoring it."""
+    return history.head(len(history))
+
+
+def real(name):
+    warmup = {"links": 42058} if name == "route_net.txt" else None
+    return ff.prepare(ff.read(DATA / name), warmup=warmup)
+
+
+def row(work, ours, peer="", theirs=None, note=""):
+    against = f"{peer} {theirs:.3g} s, {theirs / ours:.3g}x" if theirs else peer
+    print(f"| {work} | {ours:.3g} s{note} | {against} |", flush=True)

@@ -1,0 +1,261 @@
+"""The figures of docs/performance.md, through the public API and the command. Linux only.
+
+python tests/benchmarks/run.py [SECTION ...]
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import igraph
+import networkit
+import numpy as np
+import pandas as pd
+import peers
+from matplotlib.figure import Figure
+from measuring import BIN, DATA, ROOT, fresh, process, python, real, row, seconds
+from steps import use_every_kernel
+
+import fetaflow as ff
+
+MODEL_3 = {"new": "pfp(0.034)", "inner": "0.87*pfp(0.013) + 0.13*singleton"}
+PFP_MIXTURE = "0.9*pfp(0.02) + 0.1*random"
+THREE_TERMS = "0.8*pfp(0.01) + 0.1*singleton + 0.1*degree"
+PAPERS_SIX = "random + degree + pfp + singleton + doubleton + triangle"
+TABLE_9 = ["d1", "d2", "mean_square_degree", "max_degree", "assortativity", "transitivity"]
+BASES = {
+    "Barabási-Albert": "degree",
+    "Bianconi-Barabási": 'degree * attribute("fitness")',
+    "relevance": 'degree * attribute("fitness") * linear_decay(0.001, floor=0.01)',
+}
+NETWORKS = {
+    "RouteViews": "route_net.txt",
+    "CollegeMsg": "out.opsahl-ucsocial",
+    "Bitcoin Alpha": "soc-sign-bitcoinalpha.csv",
+    "Facebook wall": "facebook.dat",
+    "MathOverflow": "sx_reordered.txt",
+}
+
+
+def grown(model, links, new=3, inner=0, **settings):
+    return ff.grow(
+        model, nodes=links // (new + inner), outer={"new": new, "inner": inner}, seed=0, **settings
+    )
+
+
+def paper():
+    """The FETA tools' figures are quoted: they were measured apart, on this kind of machine."""
+    load = f"ff.prepare(ff.read({str(DATA / 'route_net.txt')!r}), ties='file', warmup={{'links': 42058}})"
+    history = ff.prepare(ff.read(DATA / "route_net.txt"), ties="file", warmup={"links": 42058})
+    row("score model 3 on RouteViews", seconds(lambda: ff.evaluate(fresh(history), MODEL_3), 9), "FETA2", 3.1)
+    whole = min(python(f"ff.evaluate({load}, {MODEL_3})")[0] for _ in range(3))
+    row("the same in a fresh process, reading included", whole, "FETA2", 3.1)
+    row(
+        "fit `pfp + singleton` on RouteViews",
+        seconds(lambda: ff.fit(fresh(history), "pfp + singleton")),
+        "FETA3",
+        256,
+    )
+    row(
+        "grow 100,000 links from a PFP mixture",
+        seconds(lambda: grown(PFP_MIXTURE, 100_000, 1, 2), 9),
+        "FETA2",
+        7.2,
+    )
+
+
+def growth():
+    for links in (10**6, 10**7):
+        nodes, repeats = links // 3, 5 if links < 10**7 else 2
+        theirs = seconds(lambda nodes=nodes: igraph.Graph.Barabasi(nodes, 3, power=1.1), repeats)
+        row(
+            f"grow {links:,} links, `degree**1.1`",
+            seconds(lambda n=links: grown("degree**1.1", n), repeats),
+            "igraph",
+            theirs,
+        )
+        theirs = seconds(networkit.generators.BarabasiAlbertGenerator(3, nodes).generate, repeats)
+        row(
+            f"grow {links:,} links, `degree`",
+            seconds(lambda n=links: grown("degree", n), repeats),
+            "NetworKit",
+            theirs,
+        )
+    theirs = seconds(lambda: igraph.Graph.Recent_Degree(333_333, 3, 5000, outpref=True))
+    for model in ("activity(10000)", "degree * age(5000)"):
+        ours = seconds(lambda model=model: grown(model, 10**6))
+        row(f"grow 1,000,000 links, `{model}`", ours, "igraph `Recent_Degree`", theirs)
+
+
+def evolution():
+    start = grown(BASES["relevance"], 30_000, attributes={"fitness": "uniform"})
+    graph = start.to_networkx()
+    theirs = seconds(lambda: peers.networkx_step(graph, 200)) * 3000
+    for deletion in ("inverse", "matching"):
+        settings = {"steps": 300, "add": 1000, "delete": 1000, "deletion": deletion, "seed": 0}
+        ours = seconds(lambda settings=settings: ff.evolve(start, BASES["relevance"], **settings))
+        row(
+            f"evolve 600,000 changes, relevance, `{deletion}`",
+            ours,
+            "plain NetworkX, from 200 changes,",
+            theirs,
+        )
+    took, peak = python(
+        "start = ff.grow('degree', nodes=10**6, outer={'new': 3}, seed=0)\n"
+        "ff.evolve(start, steps=50, add=10**5, delete=10**5, seed=0)"
+    )
+    row("evolve 1,000,000 nodes by 10,000,000 changes, `matching`", took, note=f", {peak:,.0f} MB")
+
+
+def verdicts():
+    for name, model in BASES.items():
+        for deletion in ("inverse", "preferential", "matching"):
+            ends = []
+            for seed in range(5):
+                start = ff.grow(
+                    model, nodes=10_000, outer={"new": 3}, attributes={"fitness": "uniform"}, seed=seed
+                )
+                evolved = ff.evolve(
+                    start, model, steps=300, add=1000, delete=1000, deletion=deletion, seed=seed
+                )
+                before, after = ff.evolution_statistics(evolved, 1).itertuples()
+                ends.append((after.ks, after.isolated, after.max_degree / before.max_degree, after.replaced))
+            ranges = (
+                f"{low:.3f}-{high:.3f}" for low, high in zip(np.min(ends, 0), np.max(ends, 0), strict=True)
+            )
+            print(f"| {name} | {deletion} | {' | '.join(ranges)} |")
+
+
+def miss(model, history):
+    actual = ff.summarize(history)[TABLE_9]
+    mean = pd.DataFrame(
+        [ff.summarize(ff.grow(model, like=history, seed=seed))[TABLE_9] for seed in range(5)]
+    ).mean()
+    return ((mean - actual) / actual).abs().mean()
+
+
+def search():
+    for name, file in NETWORKS.items():
+        history, found = real(file), []
+        took = seconds(lambda h=history, f=found: f.append(ff.search(h, holdout=0.2, progress=False)), 1)
+        papers, ours = (
+            fit.holdout_scores.c0["overall"] for fit in (ff.fit(history, PAPERS_SIX, holdout=0.2), *found)
+        )
+        whole = [ff.fit(history, PAPERS_SIX).model, ff.search(history, progress=False).model]
+        misses = " | ".join(f"{miss(model, history):.1%}" for model in whole)
+        print(
+            f"| {name} | {took:.0f} s | {papers:.2f} | {ours:.2f} | {ours / papers:.2f} | {misses} |",
+            flush=True,
+        )
+    row(
+        "grow 1,000,000 links from MathOverflow's searched model",
+        seconds(lambda: grown(whole[1], 10**6, 1, 6), 2),
+    )
+    large = grown(whole[1], 10**6, 1, 6)
+    row("search on those", seconds(lambda: ff.search(large, progress=False), 1))
+
+
+def extensions():
+    history = grown(BASES["Bianconi-Barabási"], 100_000, attributes={"fitness": "uniform"})
+    row("joint fitness fit, 100,000 links", seconds(lambda: ff.fit_fitness(fresh(history)), 2))
+    history = grown("degree; from 16667: 0.5*degree + 0.5*random", 100_000)
+    row("change points, 100,000 links", seconds(lambda: ff.change_points(fresh(history)), 2))
+    models = {False: "0.8*degree + 0.2*random", True: "0.8*in_degree + 0.2*random"}
+    growing = {way: seconds(lambda way=way: grown(models[way], 10**6, 2, 1, directed=way)) for way in models}
+    row("grow 1,000,000 directed links", growing[True], "undirected", growing[False])
+    histories = {way: grown(models[way], 10**6, 2, 1, directed=way) for way in models}
+    scoring = {
+        way: seconds(lambda way=way: ff.evaluate(fresh(histories[way]), models[way])) for way in models
+    }
+    row("score them", scoring[True], "undirected", scoring[False])
+
+
+def scale():
+    with tempfile.TemporaryDirectory() as folder:
+        found = {}
+        for links in (10**6, 10**7):
+            result = Path(folder, "result.json")
+            process(sys.executable, Path(__file__).with_name("steps.py"), links, folder, result)
+            found[links] = json.loads(result.read_text())
+        for step, (took, peak) in found[10**7].items():
+            small_time, small_peak = found[10**6][step]
+            row(
+                f"{step}, 10,000,000 links",
+                took,
+                note=f", {peak:,.0f} MB; {took / small_time:.0f}x and {peak / small_peak:.0f}x 1,000,000",
+            )
+    history = grown("degree", 10**7, 3, 1)
+    ours, (one, other) = seconds(lambda: ff.summarize(history), 2), peers.graphs(history)
+    theirs = {
+        "igraph": seconds(lambda: peers.igraph_statistics(one), 1),
+        "NetworKit": seconds(lambda: peers.networkit_statistics(other), 1),
+    }
+    row("`summarize`, 10,000,000 links", ours, *min(theirs.items(), key=lambda entry: entry[1]))
+
+
+def workflow():
+    with tempfile.TemporaryDirectory() as folder:
+
+        def run(name, *settings):
+            return process(
+                BIN / "fetaflow", "run", f"{name}.csv", "--out", name, "--cores", 2, *settings, folder=folder
+            )
+
+        grown(PFP_MIXTURE, 1000, 2, 1).write(Path(folder, "small.csv"))
+        row("`fetaflow run`, 1,000 links", run("small")[0])
+        row("the same, with nothing to do", run("small")[0])
+        for name in ("demo", "paper", "decay"):
+            settings = (
+                "--directory",
+                folder,
+                "--cores",
+                2,
+                "--config",
+                f"experiment={name}",
+                f"overrides={json.dumps([f'data_dir={DATA}'])}",
+            )
+            took, peak = process(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", *settings)
+            row(f"the `{name}` experiment from nothing", took, note=f", {peak:,.0f} MB a job")
+        python(
+            f"ff.grow('degree', nodes=2_500_000, outer={{'new': 3, 'inner': 1}}, seed=0).write({folder + '/large.csv'!r})"
+        )
+        took, peak = run("large", f"models=[{THREE_TERMS}]")
+        row("`fetaflow run`, 10,000,000 links, a given model", took, note=f", {peak:,.0f} MB a job")
+
+
+def compiling():
+    with tempfile.TemporaryDirectory() as folder:
+        everything = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import steps; steps.use_every_kernel()"
+        row("compile every kernel, once for each install", python(everything, NUMBA_CACHE_DIR=folder)[0])
+
+
+def figure():
+    """The FETA paper's figure 2: run time against links, for a model that is part PFP and part random."""
+    sizes = [10**3, 10**4, 10**5, 10**6, 10**7]
+    times = {"growth": [], "likelihood": []}
+    for links in sizes:
+        history, repeats = grown(PFP_MIXTURE, links, 2, 1), 3 if links < 10**7 else 1
+        times["growth"].append(seconds(lambda n=links: grown(PFP_MIXTURE, n, 2, 1), repeats))
+        times["likelihood"].append(seconds(lambda h=history: ff.evaluate(fresh(h), PFP_MIXTURE), repeats))
+    picture = Figure(figsize=(6.4, 4), layout="constrained")
+    axes = picture.add_subplot(xlabel="links", ylabel="seconds")
+    for (name, own), printed, colour in zip(times.items(), (2631, 53), ("#0072B2", "#D55E00"), strict=True):
+        axes.loglog(sizes, own, "o-", color=colour, label=f"{name}, fetaflow")
+        axes.loglog([10**5], [printed], "s", color=colour, mfc="none", label=f"{name}, as the paper reports")
+    axes.legend(frameon=False, loc="upper right")
+    axes.spines[["top", "right"]].set_visible(False)
+    picture.savefig(ROOT / "docs" / "timing.png", dpi=110)
+
+
+SECTIONS = [paper, growth, evolution, verdicts, search, extensions, scale, workflow, compiling, figure]
+
+if __name__ == "__main__":
+    use_every_kernel()
+    for section in SECTIONS:
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print(f"\n## {section.__name__}", flush=True)
+            if section in (paper, search, workflow) and not DATA.is_dir():
+                print("skipped: needs the real networks in ../shared/data")
+            else:
+                section()
