@@ -40,7 +40,8 @@ def test_lists_the_fittest_nodes_as_text(render):
     assert [row["Node"] for row in page.tables["The fittest nodes"]] == names
     assert page.tables["The fittest nodes"][0]["95% interval"] == "1.50 to 6.00"
     assert not page.all("script")
-    assert "degree to the power 0.50" in page.text
+    assert "(degree + 1) to the power 0.50" in page.text
+    assert "above the average for 1 of 3 nodes" in page.text
 
 
 def test_the_page_does_not_grow_with_the_nodes(render, tmp_path):

@@ -51,6 +51,22 @@ def test_says_which_mechanisms_matter_and_what_is_lost_without_each():
     )
 
 
+def test_says_when_the_searched_model_rules_out_a_held_out_choice():
+    tables = searched()
+    for name, c0 in (("scores", 9), ("holdout_scores", 0)):
+        tables[name] = scores({"random": 1, "degree": 2, "searched": c0}).assign(dataset="mail")
+    tables["mechanisms"][["ratio", "lower", "upper"]] = float("nan")
+    found = answered(tables)
+    assert "cannot be weighed" in found.findings[0]
+    assert found.remarks[0].endswith("but scores 0 because it rules out 12 held-out choices.")
+
+
+def test_warns_that_recent_activity_can_come_from_the_order_of_ties():
+    tables = searched()
+    tables["datasets"]["tied_share"] = 0.9
+    assert "As 90% of the changes share their time" in answered(tables).findings[0]
+
+
 def test_a_long_model_is_folded_away_and_pastes_back_in(render, tmp_path):
     page = render(searched())
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -89,14 +105,15 @@ def test_the_glossary_misses_no_component_mechanism_or_deletion_rule():
         (
             1.5,
             1.2,
-            "Of 3 deletion rules, the removals follow that of a best by AIC: it makes an observed choice 50% "
+            "Of 3 deletion rules, the removals follow that of a (both nodes by inverse) best by AIC: it "
+            "makes an observed choice 50% "
             "more likely than uniform deletion does, and 25% more likely than the next best, b.",
         ),
         (
             0.9,
             3,
-            "that of b best by AIC: it makes an observed choice 3.00 times "
-            "as likely as uniform deletion does.",
+            "that of b (both nodes by degree) best by AIC: it makes an observed choice 3.00 times "
+            "as likely as uniform deletion does, and no other rule beats uniform deletion.",
         ),
         (1.5, 1.499, ", but b is too close to tell apart."),
         (0.9, 0.8, "no rule beats uniform deletion by AIC."),

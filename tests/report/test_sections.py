@@ -62,7 +62,11 @@ def test_puts_printed_values_beside_ours(render):
 
 def test_an_impossible_choice_ranks_a_model_last(render):
     page = render(least({"strict": 0, "random": 1, "degree": 3}))
-    assert [row["Model"] for row in page.tables["The models, best first"]] == ["degree", "random", "strict"]
+    assert [row["Model"] for row in page.tables["The models, best first"]] == [
+        "degree",
+        "random",
+        "strict rules out 12 choices",
+    ]
     last = page.tables["Scores by operation"][-1]
     assert (last["Deviance"], last["c0"], last["Impossible"]) == ("∞", "0", "12")
 

@@ -37,7 +37,7 @@ def answer(study: Study) -> Answer:
     ranked = ranking(study)
     best = ranked.index[0]
     findings = [mechanisms.finding(study), removals.finding(study), *evolution]
-    remarks = [_close_rival(study, ranked), _realism(study, best)]
+    remarks = [_close_rival(study, ranked), _ruled_out(study, ranked), _realism(study, best)]
     shown = formulas(study, best)
     return Answer(
         _verdict(study, ranked),
@@ -105,6 +105,16 @@ def _close_rival(study: Study, ranked: pd.DataFrame) -> str:
     if not ranked["behind"][rival] < CLOSE_AIC:
         why = "the 95% interval of the gain over it includes none at all"
     return Markup("{} is too close to tell apart: {}.").format(study.chip(rival), why)
+
+
+def _ruled_out(study: Study, ranked: pd.DataFrame) -> str:
+    """One held-out choice can sink the model that was best until then."""
+    leader = ranking(study, training=True).index[0]
+    if not (impossible := ranked["impossible"][leader]) > 0:
+        return ""
+    return Markup("{} fits the training links best, but scores 0 because it rules out {}.").format(
+        study.chip(leader), counted(impossible, "held-out choice")
+    )
 
 
 def _realism(study: Study, best: str) -> str:

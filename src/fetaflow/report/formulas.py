@@ -31,10 +31,9 @@ def parts(study: Study, name: str, operations: list[str] | None = None) -> dict[
 def formulas(study: Study, name: str, operations: list[str] | None = None) -> dict[str, str]:
     """Those as text, under "" if several share one; none if they are too long to read."""
     texts = {key: str(formula) for key, formula in parts(study, name, operations).items()}
-    distinct = set(texts.values())
-    if sum(map(len, distinct)) > LONGEST_FORMULAS:
-        return {}
-    return {"": distinct.pop()} if len(distinct) == 1 < len(texts) else texts
+    if len(set(texts.values())) == 1 < len(texts):
+        texts = {"": next(iter(texts.values()))}
+    return texts if sum(map(len, texts.values())) <= LONGEST_FORMULAS else {}
 
 
 def formula_cell(texts: dict[str, str]) -> Markup:
@@ -44,7 +43,7 @@ def formula_cell(texts: dict[str, str]) -> Markup:
         )
         for key, text in texts.items()
     )
-    return Markup().join(lines) or Markup("<small>long: folded away under Scores</small>")
+    return Markup().join(lines) or Markup("<small>long; folded away under Scores</small>")
 
 
 def pasteable(study: Study, name: str) -> str:

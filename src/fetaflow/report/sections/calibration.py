@@ -12,7 +12,7 @@ from fetaflow.report.drawing import line_style, panels, to_svg
 from fetaflow.report.looks import Look
 from fetaflow.report.ranking import held_out, ranking
 from fetaflow.report.study import Study
-from fetaflow.report.wording import fixed, listed, percent
+from fetaflow.report.wording import fixed, percent
 
 OBSERVED = Look("#c9ced5", "s", "")
 MEASURES = {"degree": "degree of the chosen node, up to", "recency": "changes since its last link, up to"}
@@ -24,7 +24,7 @@ def blocks(study: Study) -> Iterator[Block]:
     if counts.empty:
         return
     models = [name for name in ranking(study).index if name in set(counts["model"])]
-    yield Paragraph(_misplaced(study, counts, models))
+    yield Paragraph(_misplaced(study, counts))
     keys = [(operation, measure) for operation in counts["operation"].unique() for measure in MEASURES]
     figure, all_axes = panels(
         [f"{operation}, by {measure}" for operation, measure in keys],
@@ -47,21 +47,22 @@ def blocks(study: Study) -> Iterator[Block]:
     yield Chart("calibration", "Observed against expected choices", caption, to_svg(figure))
 
 
-def _misplaced(study: Study, counts: pd.DataFrame, models: list[str]) -> str:
+def _misplaced(study: Study, counts: pd.DataFrame) -> str:
     """Half the summed gap is the share of choices that would have to move to another range."""
     sums = counts.assign(gap=(counts["observed"] - counts["expected"]).abs() / 2).groupby(
         ["measure", "model"]
     )
     share = sums["gap"].sum() / sums["observed"].sum()
-    by = [
-        listed(
-            [Markup("{} for {}").format(percent(share[measure, name]), study.chip(name)) for name in models]
-        )
-        for measure in MEASURES
-    ]
+    by = []
+    for measure in MEASURES:
+        extremes = dict.fromkeys([share[measure].idxmin(), share[measure].idxmax()])
+        ends = [
+            Markup("{} for {}").format(percent(share[measure, name]), study.chip(name)) for name in extremes
+        ]
+        by.append(Markup("from {} to {}").format(*ends) if len(ends) > 1 else ends[0])
     return Markup(
-        "A good model picks each kind of node as often as the data do. The share of its choices that fall in "
-        "the wrong range of degree is {}. By recency it is {}."
+        "A good model picks each kind of node as often as the data do. The share of choices that a model "
+        "puts in the wrong range of degree is {}. By recency it is {}."
     ).format(*by)
 
 

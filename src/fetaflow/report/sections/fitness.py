@@ -21,13 +21,22 @@ def blocks(study: Study) -> Iterator[Block]:
     nodes, curve = study["fitness"], study["fitness_curve"]
     if nodes.empty or curve.empty:
         return
-    degree = "(in-degree + 1)" if study.directed else "degree"
+    degree = "in-degree" if study.directed else "degree"
+    degree = f"({degree} + 1)" if study.directed or curve["degree"].min() == 0 else degree
+    clear = int((nodes["lower"] > 1).sum())
     yield Paragraph(
         Markup(
             "The model {} gives each node a fitness of its own, which multiplies the pull of its degree. "
             "With fitness allowed for, that pull grows about as {} to the power <strong>{}</strong>; "
-            "plain preferential attachment has 1."
-        ).format(study.chip(curve["model"].iloc[0]), degree, fixed(curve["exponent"].iloc[0], 2))
+            "plain preferential attachment has 1. The 95% interval of fitness lies above the average for {} "
+            "of {}."
+        ).format(
+            study.chip(curve["model"].iloc[0]),
+            degree,
+            fixed(curve["exponent"].iloc[0], 2),
+            fixed(clear),
+            counted(len(nodes), "node"),
+        )
     )
     yield _chart(study, nodes["fitness"].to_numpy(float), curve)
     rows = [
@@ -43,7 +52,7 @@ def blocks(study: Study) -> Iterator[Block]:
     caption = (
         "A node of fitness 2 is chosen twice as often as an average node of its degree. A prior of strength "
         f"{curve['strength'].iloc[0]:g} draws each estimate towards 1, the more so the less was seen of the "
-        f"node. The file fitness.csv lists {counted(len(nodes), 'node')}."
+        "node. The file fitness.csv lists every node."
     )
     yield Table("The fittest nodes", caption, rows, words={"Rank", "Node"})
 

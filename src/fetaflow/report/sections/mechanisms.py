@@ -1,5 +1,6 @@
 """What the search found to matter, in plain words, and what it tried."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
@@ -10,6 +11,8 @@ from fetaflow.report.glossary import MECHANISMS
 from fetaflow.report.ranking import NEGLIGIBLE_GAIN, held_out
 from fetaflow.report.study import Study
 from fetaflow.report.wording import bar, code, counted, fixed, listed, number, percent, span
+
+MOSTLY_TIED = 0.5
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -25,8 +28,10 @@ def finding(study: Study) -> str:
     if study["mechanisms"].empty:
         return ""
     found = study["mechanisms"].sort_values("ratio", ascending=False, kind="stable")
-    matters = (found["lower"] > 1) & (found["ratio"] >= NEGLIGIBLE_GAIN)
+    matters = ((found["lower"] > 1) | (found["ratio"] == math.inf)) & (found["ratio"] >= NEGLIGIBLE_GAIN)
     model = study.chip(found["model"].iloc[0])
+    if not (found["ratio"] > 0).any():
+        return Markup("The mechanisms of {} cannot be weighed, as it rules out some choices.").format(model)
     if not matters.any():
         return Markup("No single mechanism of {} clearly matters.").format(model)
     first, *others = found[matters].itertuples()
@@ -40,6 +45,11 @@ def finding(study: Study) -> str:
         text += Markup(" Little or nothing is lost without {}.").format(
             listed(list(found["mechanism"][~matters]), "or")
         )
+    if first.mechanism == "recent activity" and (tied := study.counts["tied_share"]) > MOSTLY_TIED:
+        text += (
+            f" As {percent(tied)} of the changes share their time with another, recent activity can reflect "
+            "their order within a time, such as a group's links coming in one run."
+        )
     return text
 
 
@@ -50,7 +60,7 @@ def _table(study: Study, found: pd.DataFrame) -> Table:
             "Nodes are chosen by": MECHANISMS.get(row.mechanism, ""),
             "Gain": number(row.ratio),
             "95% interval": span(row.lower, row.upper),
-            "Lost without it": bar(1 - 1 / row.ratio if row.ratio > 0 else float("nan")),
+            "Lost without it": bar(1 - 1 / row.ratio if row.ratio > 0 else math.nan),
         }
         for row in found.itertuples()
     ]

@@ -10,7 +10,9 @@ from fetaflow.report.formulas import formula_cell, formulas, parts
 from fetaflow.report.looks import RANDOM
 from fetaflow.report.ranking import CLOSE_AIC, criterion, gain, held_out, ranking
 from fetaflow.report.study import Study
-from fetaflow.report.wording import fixed, number
+from fetaflow.report.wording import code, fixed, listed, number
+
+CHOSEN = {"remove": "both nodes", "remove.first": "a node", "remove.second": "its neighbour"}
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -44,15 +46,32 @@ def finding(study: Study) -> str:
     if best == RANDOM:
         return Markup("For removals, <strong>no rule beats uniform deletion</strong> {}.").format(how)
     text = Markup(
-        "Of {} deletion rules, the removals follow that of <strong>{}</strong> best {}: it makes an observed "
-        "choice <strong>{}</strong> {} uniform deletion does"
-    ).format(len(ranked), study.chip(best), how, *gain(ranked["c0"].iloc[0]))
+        "Of {} deletion rules, the removals follow that of <strong>{}</strong>{} best {}: it makes an "
+        "observed choice <strong>{}</strong> {} uniform deletion does"
+    ).format(len(ranked), study.chip(best), _in_brief(study, best), how, *gain(ranked["c0"].iloc[0]))
     if ranked["behind"].iloc[1] < CLOSE_AIC:
         return text + Markup(", but {} is too close to tell apart.").format(study.chip(second))
     if second != RANDOM:
         lead = gain(ranked["c0"].iloc[0] / ranked["c0"].iloc[1])
         text += Markup(", and {} {} the next best, {}").format(*lead, study.chip(second))
+    elif len(ranked) > 2:
+        text += ", and no other rule beats uniform deletion"
     return text + "."
+
+
+def _in_brief(study: Study, model: str) -> str:
+    """The rule's components, which say more than a model's name."""
+    words = [
+        Markup("{} by {}").format(
+            CHOSEN[key],
+            listed(
+                [code(name) for name in dict.fromkeys(f.name for term in formula.terms for f in term.factors)]
+            ),
+        )
+        for key, formula in parts(study, model, ["remove"]).items()
+        if key in CHOSEN
+    ]
+    return Markup(" ({})").format(Markup(", then ").join(words))
 
 
 def _rules(study: Study) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from fetaflow.report.formulas import formula_cell, formulas, pasteable
 from fetaflow.report.looks import DEGREE, INK
 from fetaflow.report.ranking import held_out, interval, ranking
 from fetaflow.report.study import Study
-from fetaflow.report.wording import MISSING, SPACE, as_given, fixed, number, span, stacked
+from fetaflow.report.wording import SPACE, as_given, counted, fixed, number, span, stacked
 
 C0 = Markup(
     "Each model gives a probability to every node that could have been chosen. <strong>c0</strong> says how "
@@ -46,14 +46,16 @@ def _ranking(study: Study, ranked: pd.DataFrame) -> Table:
 
     def over(model: str, other: str) -> str:
         if not ranked["c0"][other] > 0:
-            return MISSING
+            return ""
         bounds = interval(study, model, other)
         return stacked(number(ranked["c0"][model] / ranked["c0"][other], 4), span(*bounds) if bounds else "")
 
     compared = len(study["comparisons"]) > 0
     rows = [
         {
-            "Model": study.chip(row.Index),
+            "Model": stacked(
+                study.chip(row.Index), f"rules out {counted(row.impossible, 'choice')}" * bool(row.impossible)
+            ),
             "c0 held out" if held else "c0": number(row.c0, 4),
             "c0 in training": number(training["c0"][row.Index], 4) if held else "",
             "c0 over degree's": over(row.Index, DEGREE),
