@@ -76,7 +76,7 @@ def test_a_large_history_keeps_its_scores_and_gets_one_replicate_unless_more_are
 def test_the_mixture_of_a_directed_network_finds_returned_links(here):
     saved({"new": "degree", "first": "degree", "second": "0.5*reciprocal + 0.5*random"}, directed=True)
     tables = computed("directed=true", "models=[mixture]", "growth.replicates=1", "tie_orders=0")
-    weight = tables["parameters"].set_index(["operation", "term"]).loc[("inner.second", "reciprocal")].iloc[0]
+    weight = tables["parameters"].query("term == 'reciprocal'").iloc[0]
     assert weight["lower"] < 0.5 < weight["upper"]
     assert tables["datasets"].directed.item()
     assert tables["statistics"].reciprocity.notna().all()

@@ -9,7 +9,8 @@ PAPERS_NAMES = {"degree": "model 1", "routeviews_model_2": "model 2", "routeview
 
 def test_the_paper_experiment_reproduces_tables_4_and_9(shared_data, tmp_path):
     assert (shared_data / "route_net.txt").exists()  # so nothing is downloaded
-    snakemake(tmp_path, "--cores", "2", "--config", "experiment=paper", "overrides=[tie_orders=0]")
+    overrides = "overrides=[tie_orders=0, changes=null, growth.replicates=20, growth.points=1]"
+    snakemake(tmp_path, "--cores", "2", "--config", "experiment=paper", overrides)
     out, reference = tmp_path / "results/paper", shared_data.parent / "reference"
 
     scores = table(out, "scores").set_index(["model", "operation"])
@@ -35,8 +36,9 @@ def test_the_paper_experiment_reproduces_tables_4_and_9(shared_data, tmp_path):
         check_names=False,
     )
 
-    # Both are means of five seeds: they differ by under four standard errors, and the reference's rounding.
+    # The reference is a mean of five seeds, and ours of twenty, since five tell the spread too roughly.
+    # They differ by under four standard errors, and the reference's rounding.
     grown = table(out, "statistics").replace({"model": PAPERS_NAMES}).groupby("model")[list(expected)]
     measured = expected.loc["measured"]
-    allowed = 4 * grown.std().fillna(0) * (2 / 5) ** 0.5 + 0.004 * measured.abs()
+    allowed = 4 * grown.std().fillna(0) * (1 / 5 + 1 / 20) ** 0.5 + 0.004 * measured.abs()
     assert ((grown.mean() - measured).abs() <= allowed).loc[measured.index].all(axis=None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -30,9 +31,13 @@ class Trial:
         self, events: str, history: str, choices: str, rules: dict, tie_orders: int, large: int
     ) -> None:
         self.events, self.rules, self.tie_orders = events, rules, tie_orders
-        self.history = cache.load(history)
+        self._history = history
         self.training, self.held_out, self.holdout = cache.load(choices)
-        self.is_large = len(self.history) > large
+        self.is_large = len((self.held_out or self.training).history) > large
+
+    @cached_property
+    def history(self) -> "ff.History":
+        return cache.load(self._history)
 
     def result(
         self, fit: "ff.Fit", reordered: Any, attributes: Mapping[str, Any] = {}, **tables: pd.DataFrame
