@@ -35,7 +35,7 @@ def test_names_the_best_model_its_formulas_and_both_gains():
         (3, 3.12, 62, "4.0% more likely than plain preferential attachment does (which could be chance)"),
         (1.005, 0.5, 3, "0.5% more likely than random choice does (a negligible gain)"),
         (0, 2.5, 3, "allows the 12 choices that plain preferential attachment rules out"),
-        (0, 0, 3, "No model beats random choice"),
+        (0, 0, 3, "No model beats random choice by AIC, because each gives some observed choice no chance"),
     ],
 )
 def test_claims_no_more_than_the_scores_show(degree, rival, fitted, expected):

@@ -8,6 +8,7 @@ import subprocess
 from html import unescape
 
 import pytest
+from report.findings import changing, evolved, fitness, searched
 from report.made_up import GAINS, PROVENANCE, everything
 
 from fetaflow.report import write_report
@@ -32,6 +33,7 @@ PROBE = """<!doctype html>
 onload = () => {
   const page = frames[0].document;
   const all = (selector) => [...page.querySelectorAll(selector)];
+  all("details").forEach((fold) => (fold.open = true));
   document.querySelector("output").textContent = JSON.stringify({
     verdict: page.querySelector(".verdict").innerText,
     figures: all("img").map((image) => image.naturalWidth > 0 && image.height > 50),
@@ -44,18 +46,27 @@ onload = () => {
 </script>"""
 
 
+LONG = "a_very_long_name_" * 6
+
+
 @pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on the PATH")
-def test_opens_offline_with_its_tables_and_figures(tmp_path):
-    name = "a_very_long_name_" * 6
-    write_report(everything(GAINS | {name: 9}, dataset=name), PROVENANCE, tmp_path)
+@pytest.mark.parametrize(
+    ("tables", "gain", "figures", "table_count"),
+    [
+        (everything(GAINS | {LONG: 9}, dataset=LONG), "9.00", 7, 8),
+        (searched() | fitness([LONG]) | changing() | evolved({"matching": [0.01]}, LONG), "5.00", 7, 11),
+    ],
+)
+def test_opens_offline_with_its_tables_and_figures(tmp_path, tables, gain, figures, table_count):
+    write_report(tables, PROVENANCE, tmp_path)
     shutil.rmtree(tmp_path / "figures")
     probe = tmp_path / "probe.html"
     probe.write_text(PROBE)
     command = [CHROMIUM, *FLAGS, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", probe.as_uri()]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     found = json.loads(unescape(re.search("<output>(.*)</output>", shown)[1]))
-    assert "9.00 times as likely as random" in found["verdict"]
-    assert found["figures"] == [True] * 7
-    assert found["tables"] == [True] * 8
+    assert f"{gain} times as likely as random" in found["verdict"]
+    assert found["figures"] == [True] * figures
+    assert found["tables"] == [True] * table_count
     assert found["outside"] == []
     assert found["overflow"] == 0

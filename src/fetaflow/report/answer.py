@@ -51,6 +51,11 @@ def answer(study: Study) -> Answer:
 
 def _verdict(study: Study, ranked: pd.DataFrame) -> str:
     best, how = ranked.index[0], criterion(study)
+    if best == RANDOM and (ranked["impossible"].iloc[1:] > 0).all():
+        return Markup(
+            "<strong>No model beats random choice</strong> {}, because each gives some observed choice "
+            "no chance at all. The scores by operation still compare them."
+        ).format(how)
     if best == RANDOM:
         return Markup("<strong>No model beats random choice</strong> {}, not even {}.").format(
             how, ATTACHMENT

@@ -21,7 +21,8 @@ class Look(NamedTuple):
 
 
 def assign_looks(models: Iterable[str]) -> dict[str, Look]:
-    """The data and the baselines look the same in every report; other models take turns."""
+    """The data, the baselines and matching look the same in every report; other models take turns."""
     looks = {REAL: Look(INK), RANDOM: Look("#8c939c", "X"), DEGREE: Look("#0072b2", "o")}
+    looks[MATCHING] = Look("#004488", "o")
     others = [model for model in dict.fromkeys(models) if model not in looks]
     return looks | dict(zip(others, map(Look, cycle(COLOURS), cycle(MARKERS)), strict=False))

@@ -27,7 +27,7 @@ def ranking(study: Study, operation: str = "overall", training: bool = False) ->
     rows = scores[scores["operation"] == operation].set_index("model")
     behind = (rows[measure] - rows[measure].min()).round(AIC_DECIMALS)
     ranked = rows.assign(behind=behind, rival=rows.index != RANDOM, other=rows.index != DEGREE)
-    return ranked.sort_values(["behind", "rival", "other"], kind="stable")
+    return ranked.sort_values(["behind", "impossible", "rival", "other"], kind="stable")
 
 
 def criterion(study: Study, operation: str = "overall") -> str:

@@ -42,7 +42,7 @@ def blocks(study: Study) -> Iterator[Block]:
     caption = (
         f"Bars count the {'held-out ' * held_out(study)}choices in ranges that double. A line is what a "
         "model expects, drawing on the real network as it stood before each change. Where a line runs under "
-        "the bars, the model picks such nodes too rarely."
+        "the bars, the model picks such nodes too rarely. Where the counts are small, much of a gap is noise."
     )
     yield Chart("calibration", "Observed against expected choices", caption, to_svg(figure))
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 
 from fetaflow.report.blocks import Block, Chart, Fold, Paragraph, Table
-from fetaflow.report.drawing import label, line_style, name_row, note_if_undefined, panels, to_svg
+from fetaflow.report.drawing import label, line_style, name_row, panels, to_svg
 from fetaflow.report.evolved import KEPT_KS, ends, ks, rules
 from fetaflow.report.glossary import DELETIONS
 from fetaflow.report.looks import MUTED, Look
@@ -16,6 +16,12 @@ from fetaflow.report.study import Study
 from fetaflow.report.wording import between, counted, fixed, percent, stacked
 
 BEFORE = Look("#b4bac2")
+PAPER = "“Evolving Networks Created by Preferential Attachment and Decay”"
+PLAIN_FIGURES = (
+    "figure 1 is preferential deletion on a Barabási-Albert network, figure 2 is inverse deletion on one, "
+    "and figure 3 is inverse deletion on the three bases"
+)
+DRIFT_FIGURE = "figure 4 is a run in which fitness drifts"
 CURVES = {
     "ks": "KS from the start",
     "isolated": "Share isolated",
@@ -58,7 +64,7 @@ def _before_and_after(study: Study, degrees: pd.DataFrame, varied: bool) -> Char
     is_grid = len(runs) == len(names) * len(degrees[["base", "variant"]].drop_duplicates())
     legend = [("before", BEFORE), *((f"after {name}", study.looks[name]) for name in names)]
     figure, all_axes = panels(
-        [label(rows["variant" if varied else "base"].iloc[0], 26) for rows in runs],
+        [label(rows["variant" if varied else "deletion"].iloc[0], 20) for rows in runs],
         max(len(names), 2) if is_grid else 3,
         1.85,
         gap=0.55,
@@ -69,19 +75,13 @@ def _before_and_after(study: Study, degrees: pd.DataFrame, varied: bool) -> Char
         _draw_both(study, axes, rows, degrees["degree"].max())
     lowest = min(min(axes.dataLim.ymin for axes in all_axes), 0.1)
     for axes in all_axes:
-        axes.set_ylim(lowest / 3, 3)
+        axes.set_ylim(lowest / 6, 6)
     caption = (
         "The share of nodes with degree k, pooled over the seeds and averaged in bins. A logarithmic axis "
-        "has no 0, so isolated nodes get the shaded strip. In Evolving Networks Created by Preferential "
-        "Attachment and Decay, "
+        "has no 0, so isolated nodes get the shaded strip."
     )
-    if varied:
-        caption += "figure 4 is a run in which fitness drifts."
-    else:
-        caption += (
-            "figure 1 is preferential deletion on a Barabási-Albert network, figure 2 is inverse deletion on "
-            "one, and figure 3 is inverse deletion on the three bases."
-        )
+    if study["datasets"].empty:  # the paper evolves only grown networks
+        caption += f" In {PAPER}, {DRIFT_FIGURE if varied else PLAIN_FIGURES}."
     title = "Degrees before and after" + ", with other settings" * varied
     return Chart("evolved" + "-variants" * varied, title, caption, to_svg(figure))
 
@@ -98,12 +98,11 @@ def _draw_both(study: Study, axes: Axes, rows: pd.DataFrame, largest: int) -> No
     if len(before) > 1:
         commonest = int(before[1:].argmax()) + 1
         draw_slope(axes, commonest, before[commonest], -2)
-    text = f"{run['deletion']}\n{percent(after[0])} isolated"
+    text = f"{percent(after[0])} isolated"
     axes.text(
         0.99, 0.98, text, color=look.colour, weight="bold", ha="right", va="top", transform=axes.transAxes
     )
-    if run["variant"]:
-        axes.text(0.11, 0.03, label(run["base"], 20), color=MUTED, size=8, transform=axes.transAxes)
+    axes.text(0.13, 0.03, label(run["base"], 20), size=8.5, transform=axes.transAxes)
 
 
 def _verdicts(study: Study, last: pd.DataFrame) -> Table:
@@ -161,7 +160,8 @@ def _along_the_steps(study: Study, steps: pd.DataFrame, varied: bool) -> Chart:
                 axes.plot(mean.index, mean[column].to_numpy(), markevery=[-1], **line_style(look))
     for axes in all_axes:
         axes.locator_params(nbins=3)
-        note_if_undefined(axes)
+        top = max(axes.get_ylim()[1] * 1.05, KEPT_KS)  # from 0, so that noise does not look like a trend
+        axes.set_ylim(-0.05 * top, top)
     caption = "A line is the mean over the seeds, and its band their whole range."
     title = "Along the steps" + ", with other settings" * varied
     return Chart("steps" + "-variants" * varied, title, caption, to_svg(figure))

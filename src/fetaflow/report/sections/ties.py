@@ -8,7 +8,7 @@ from markupsafe import Markup
 from fetaflow.report.blocks import Block, Fold, Paragraph, Table
 from fetaflow.report.formulas import short_term
 from fetaflow.report.looks import RANDOM
-from fetaflow.report.ranking import ranking
+from fetaflow.report.ranking import held_out, ranking
 from fetaflow.report.study import Study
 from fetaflow.report.wording import code, counted, fixed, listed, number, percent, span
 
@@ -66,10 +66,11 @@ def _stability(study: Study, scores: pd.DataFrame, moves: pd.DataFrame) -> str:
     left_out = [study.chip(name) for name in ranking(study).index if name not in c0]
     caveat = Markup(" That leaves out {}.").format(listed(left_out)) if left_out else ""
     return Markup(
-        "Over {}, each fitted afresh, the largest move in a model's score (c0, its gain per choice over "
+        "Over {}, each fitted afresh, the largest move in a model's {}score (c0, its gain per choice over "
         "random) is <strong>{}</strong>, and {} keeps the highest c0 in {} of them.{}"
     ).format(
         counted(len(c0), "shuffled order"),
+        "training " * held_out(study),
         percent(moves["move"].max()),
         study.chip(leader),
         "all" if leads.all() else leads.sum(),
