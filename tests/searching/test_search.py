@@ -31,6 +31,11 @@ def test_the_terms_that_grew_a_history_are_recovered(truth, expected):
     assert terms(found) == {"new": expected, "inner": expected}
 
 
+def test_a_term_that_only_acts_as_random_is_not_taken_for_it():
+    history = ff.grow("0.5*degree + 0.5*random", nodes=5000, outer={"new": 3, "inner": 1}, seed=0)
+    assert terms(ff.search(history)) == {"new": {"degree", "random"}, "inner": {"degree", "random"}}
+
+
 def test_first_and_second_choices_are_told_apart():
     truth = {"new": "degree", "first": "random", "second": "0.5*degree + 0.5*common_neighbours"}
     found = ff.search(ff.grow(truth, nodes=8000, outer=OUTER, seed=0))

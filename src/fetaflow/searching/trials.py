@@ -12,6 +12,7 @@ from fetaflow.inference.likelihood import Likelihood
 from fetaflow.inference.optimiser import climb
 from fetaflow.inference.probabilities import choice_table
 from fetaflow.models import Formula, Model, Term
+from fetaflow.models.formula import RANDOM
 
 from .library import Candidate, library
 
@@ -51,8 +52,13 @@ class Bench:
         self.choices, self.operation = choices, operation
         changes = len(choices.sets[operation].rows)
         self.fitted = np.arange(changes) * _STRETCHES // changes % _FOLD != _FOLD - 1
-        self.library = library(choices, operation)
-        self.table = choice_table(choices, operation, (candidate.term for candidate in self.library))
+        offered = library(choices, operation)
+        table = choice_table(choices, operation, (candidate.term for candidate in offered))
+        # A term with no node to give weight to acts as `random`, and would be picked under a false name.
+        self.table = {
+            term: own for term, own in table.items() if term == RANDOM or np.mean(own == table[RANDOM]) < 0.98
+        }
+        self.library = [candidate for candidate in offered if candidate.term in self.table]
 
     def run(
         self, recipe: Recipe, near: Trial | None, free: Collection[Candidate] | None = (), steps: int = 6

@@ -20,9 +20,9 @@ from fetaflow.models import Factor, Formula, Model, Part, Term
 from fetaflow.models.components import ALONE
 from fetaflow.models.formula import DEGREE, RANDOM
 
-_RANGE_STARTS = (2, 3, 5, 10, 30, 100, 300, 1000)
+_RANGE_STARTS = (2, 3, 4, 6, 10, *(2**power for power in range(4, 14)))
 _CHOOSER_DEGREES = (3, 10, 40, 150)
-_FEWEST_CHOICES = 200  # in a range, or by a class of chooser
+_FEWEST_CHOICES = 100  # in a range, or by a class of chooser
 _PRIOR_CHOICES = 10  # added to what is observed and expected, which draws a thin range's weight towards 1
 _LEAST_WEIGHT = 0.01
 _SPARE_WEIGHT = 0.02
