@@ -60,4 +60,5 @@ def test_unseen_nodes_get_the_priors_mean_and_the_fit_can_be_grown():
     fit = ff.fit_fitness(history, holdout=0.2)
     assert (fit.fitness.set_index("node")["fitness"][history.names[-500:]] == 1).all()
     assert fit.holdout_scores.c0["overall"] > ff.fit(history, "pfp", holdout=0.2).holdout_scores.c0["overall"]
+    assert fit.history.warmup == history.warmup
     assert ff.grow(fit.model, like=fit.history, seed=0).links == history.links

@@ -24,6 +24,7 @@ def terms(fit):
         ("degree**0.5", {"degree**..."}),
         ("0.6*degree + 0.4*recency(50)", {"degree", "recency"}),
         ("degree * age(300)", {"degree * age"}),
+        ("0.5*activity(200) + 0.5*random", {"activity", "random"}),
     ],
 )
 def test_the_terms_that_grew_a_history_are_recovered(truth, expected):
@@ -34,6 +35,23 @@ def test_the_terms_that_grew_a_history_are_recovered(truth, expected):
 def test_a_term_that_only_acts_as_random_is_not_taken_for_it():
     history = ff.grow("0.5*degree + 0.5*random", nodes=5000, outer={"new": 3, "inner": 1}, seed=0)
     assert terms(ff.search(history)) == {"new": {"degree", "random"}, "inner": {"degree", "random"}}
+
+
+def test_a_kind_of_choice_that_first_occurs_in_the_holdout_is_not_impossible():
+    start = ff.grow("degree", nodes=2000, outer={"new": 1}, seed=0)
+    events = ff.evolve(start, steps=20, add=100, delete=100, deletion="uniform", arrivals=20, links=1, seed=0)
+    isolated = int(events.degrees().argmin())
+    surprise = pd.DataFrame({"source": [-1], "target": [isolated], "time": [10**9], "action": ["add"]})
+    found = ff.search(ff.prepare(pd.concat([events.to_frame(), surprise]), ties="file"), holdout=0.01)
+    assert events.degrees()[isolated] == 0
+    assert found.holdout_scores.impossible["overall"] == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_every_short_length_leaves_links_for_validation():
+    history = ff.grow("degree", nodes=110, outer={"new": 1}, seed=0)
+    for length in (21, 26, 51, 101):
+        assert ff.search(history.head(length)).candidates["gain"].notna().all()
 
 
 def test_first_and_second_choices_are_told_apart():

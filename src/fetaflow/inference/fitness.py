@@ -63,7 +63,7 @@ def fit_fitness(
     joint.climb(strength)
     full = (held_out or training).history
     values = np.r_[joint.fitness, np.ones(full.nodes - len(joint.fitness))]
-    full = replace(full, attributes={**full.attributes, ATTRIBUTE: values})
+    full = replace(full, warmup=training.history.warmup, attributes={**full.attributes, ATTRIBUTE: values})
     found = fit_split(
         _with_fitness(training, values), held_out and _with_fitness(held_out, values), joint.model()
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from fetaflow.inference import Choices
 from fetaflow.models import Factor, Term
+from fetaflow.models.formula import RANDOM
 from fetaflow.models.parser import parse_formula
 
 _SHORTEST_HALF_LIFE = 8
@@ -47,8 +48,8 @@ def library(choices: Choices, operation: str) -> list[Candidate]:
     found += _candidates("pfp", (-0.2, 0.05))
     found += _candidates("rank", (0.7,))
     found += _candidates("recency", recent) + _candidates("age", young)
-    found += _candidates("activity", recent)
-    # Capped, so that a hub need not feed on its own activity when a network is grown.
+    # Damped or capped, so that a hub does not feed on its own activity when a network is grown.
+    found += _candidates("activity(..., 0.75)", recent)
     found += _candidates("degree_capped(10) * recency", recent) + _candidates(
         "degree_capped(100) * recency", recent
     )
@@ -73,7 +74,7 @@ def _by_attribute(name: str, values: np.ndarray, choices: Choices, degree: str) 
 
 
 def simpler(candidate: Candidate) -> list[Candidate]:
-    """The same term with one number fewer: a factor left out, or a number at its plain value."""
+    """The term with a factor left out, or with a number at its plain value."""
     found = []
     for place, factor in enumerate(candidate.family.factors):
         if not Term((factor,)).shapes and len(candidate.family.factors) == 1:
@@ -83,9 +84,17 @@ def simpler(candidate: Candidate) -> list[Candidate]:
             plainer.append((replace(factor, exponent=1.0),))
         elif factor.name in ("pfp", "degree_capped"):
             plainer.append((Factor("degree"),))
+        elif factor.name == "activity":
+            plainer.append((replace(factor, arguments=(..., 1.0)),))
         elif factor.component.basis == "closure":
             plainer += [(replace(factor, arguments=(power,)),) for power in (0.0, -1.0, 1.0)]
         for others in plainer:
-            factors = [term.factors[:place] + others + term.factors[place + 1 :] for term in candidate]
-            found.append(Candidate(*(Term(own or (Factor("random"),)) for own in factors)))
+            family = Term(
+                candidate.family.factors[:place] + others + candidate.family.factors[place + 1 :]
+                or RANDOM.factors
+            )
+            values = candidate.family.shapes_in(candidate.term)
+            gone = len(values) - len(family.shapes)
+            before = len(Term(candidate.family.factors[:place]).shapes)
+            found.append(Candidate(family, family.with_shapes(values[:before] + values[before + gone :])))
     return found

@@ -8,7 +8,7 @@ import numpy as np
 from fetaflow.engine.codes import Array
 from fetaflow.inference.estimates import standard_errors
 from fetaflow.inference.optimiser import free_directions
-from fetaflow.models import Model
+from fetaflow.models import Formula, Model, Term
 from fetaflow.models.formula import RANDOM
 
 from .library import Candidate, simpler
@@ -193,4 +193,24 @@ class Stepper:
         )
 
     def model(self, open_numbers: bool) -> Model:
-        return model_of(self._tuned or self.best.recipe, open_numbers)
+        """A formula that could give a node no chance keeps a little `random`, lest a surprise be fatal."""
+        recipe, choices = self._tuned or self.best.recipe, self.bench.choices
+        formulas = dict(model_of(recipe, open_numbers).formulas)
+        # A node can have degree 0 once links are removed, but is then never an end of a removal.
+        has_degree = self.operation == "remove" or choices.history.links == len(choices.history)
+        least = float(f"{max(1 / len(self.best.logs), 1e-4):.1g}")
+        for key, terms in recipe.items():
+            if not any(weight >= 0.01 and _reaches_all(c.term, has_degree) for c, weight in terms.items()):
+                others = {c: weight for c, weight in terms.items() if c.term != RANDOM}
+                rest = model_of({"new": others}, open_numbers).formulas["new"]
+                weights = [weight if weight is ... else weight * (1 - least) for weight in rest.weights]
+                formulas[key] = Formula((*rest.terms, RANDOM), (*weights, least))
+        return Model(formulas)
+
+
+def _reaches_all(term: Term, has_degree: bool) -> bool:
+    by_degree = ("degree", "pfp", "degree_capped") if has_degree else ()
+    return all(
+        f.name in ("random", "rank", "curve", "inverse", "recency", "activity", "age", *by_degree)
+        for f in term.factors
+    )

@@ -42,7 +42,8 @@ class Trial:
 
     @property
     def numbers(self) -> int:
-        return sum(part.formula.open_numbers for part in self.likelihood.parts)
+        """Each formula beyond the first counts as one more."""
+        return sum(part.formula.open_numbers + 1 for part in self.likelihood.parts) - 1
 
 
 class Bench:
@@ -51,7 +52,7 @@ class Bench:
     def __init__(self, choices: Choices, operation: str) -> None:
         self.choices, self.operation = choices, operation
         changes = len(choices.sets[operation].rows)
-        self.fitted = np.arange(changes) * _STRETCHES // changes % _FOLD != _FOLD - 1
+        self.fitted = np.arange(changes) * min(_STRETCHES, changes) // changes % _FOLD != _FOLD - 1
         offered = library(choices, operation)
         table = choice_table(choices, operation, (candidate.term for candidate in offered))
         # A term with no node to give weight to acts as `random`, and would be picked under a false name.

@@ -67,7 +67,8 @@ class _Tuned:
 
     def formula(self, starts: list[int]) -> Formula:
         curve = Factor(
-            "curve", (tuple(zip(starts, map(float, self.curve.round(2).clip(min=0.01)), strict=True)),)
+            "curve",
+            (tuple(zip(starts, self.curve.astype(float).round(2).clip(min=0.01).tolist(), strict=True)),),
         )
         # The term that reaches every node stays, however light, so that no choice is impossible.
         kept = [
