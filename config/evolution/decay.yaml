@@ -10,7 +10,7 @@ bases:
   relevance: {nodes: 10000, model: 'degree * attribute("fitness") * linear_decay(0.001, floor=0.01)', fitness: uniform}
 # Its negative attempts (section 5.1). It gives them no rate or deletion rule; they came before its inverse one.
 variants:
-  momentum drift: {bases: bianconi_barabasi, deletion: preferential, drift: momentum}
-  linear drift: {bases: bianconi_barabasi, deletion: preferential, drift: linear}
-  log drift: {bases: bianconi_barabasi, deletion: preferential, drift: log}
-  exponential drift: {bases: bianconi_barabasi, deletion: preferential, drift: exponential}
+  momentum drift: {bases: bianconi_barabasi, deletion: [preferential, matching], drift: momentum}
+  linear drift: {bases: bianconi_barabasi, deletion: [preferential, matching], drift: linear}
+  log drift: {bases: bianconi_barabasi, deletion: [preferential, matching], drift: log}
+  exponential drift: {bases: bianconi_barabasi, deletion: [preferential, matching], drift: exponential}

@@ -28,7 +28,7 @@ def test_the_decay_experiment_is_the_papers(here):
     for run, (low, high) in RANGES.items():
         assert low - 0.015 < ks[run] < high + 0.015  # three times a seed's spread
     assert (ks[:, "matching"] <= 0.02).all()
-    drifting = end[end.variant != ""]
+    drifting = end[(end.variant != "") & (end.deletion == "preferential")]
     assert drifting.ks.nunique() == 4
     assert (drifting.max_degree < 60).all()  # no drift keeps the hubs
     assert set(
@@ -107,5 +107,5 @@ def test_the_as_experiment_scores_each_deletion_rule(shared_data, here):
     rules = scores.deviance["remove"][["uniform", "preferential", "inverse"]]
     assert rules.nunique() == 3
     assert scores.deviance["remove", "all_three"] <= rules.min()
-    assert scores.impossible["overall"].loc[lambda count: count > 0].index.tolist() == ["degree"]
+    assert set(tables["holdout_scores"].query("impossible > 0").model) == {"degree"}
     assert np.isfinite(tables["comparisons"].ratio).all()
