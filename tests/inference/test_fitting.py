@@ -223,3 +223,10 @@ def test_the_attachment_curve_follows_the_power_that_grew_the_network():
     assert len(single) >= 1
     assert ((single.lower < single.low**0.7 * 1.02) & (single.low**0.7 < single.upper * 1.02)).all()
     assert ((curve.upper >= curve.low**0.7) & (curve.lower <= 1.02 * curve.high**0.7)).all()
+
+
+def test_a_fit_stands_for_its_model_and_removals_can_be_fitted_alone():
+    history = random_history("churn", 1)
+    fit = ff.fit(history, {"remove": "degree + inverse"})
+    assert ff.evaluate(history, fit).c0[["new", "inner"]].tolist() == pytest.approx([1, 1])
+    assert fit.scores.deviance["remove"] == ff.evaluate(history, fit).deviance["remove"]

@@ -49,8 +49,9 @@ from .weights import (
     stored_weight,
 )
 
-# Sums carry about 32 digits; a difference smaller than this share of their peak is summed afresh.
-_TRUSTED = 1e-18
+# Sums carry about 30 digits; a difference smaller than this share of their peak is summed afresh.
+_TRUSTED = 1e-16
+_TIDY = 1e-14  # a total's low part is folded in once it passes this share
 _FITS_CACHE = 100_000  # accounts
 
 _ACCOUNT = np.dtype(
@@ -82,6 +83,7 @@ class _Ledger(NamedTuple):
     terms: Terms
     changes: Changes
     row: Array  # the row being answered, and the nodes that have arrived
+    removing: bool  # whether removals are asked about; only they need the total of the isolated
     largest_weight: float  # a bound, before decay
 
 
@@ -104,6 +106,7 @@ def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> 
         terms,
         changes,
         np.zeros(2, np.int64),
+        bool(changes.operation[plan.wanted.argmax()] == REMOVE),
         math.prod(float(table.max(initial=1.0)) for table in tables)
         * float(plan.links.max()) ** terms.settings["activity_power"][0],
     )
@@ -211,7 +214,8 @@ def _whole(ledger: _Ledger, node: int) -> int:
 
 @inlined
 def _credit(account: np.record, amount: Sum, positive: int) -> None:
-    account.high, account.low = add((account.high, account.low), amount)
+    account.high, lost = exact_sum(account.high, amount[0])
+    account.low += lost + amount[1]
     account.positive += positive
 
 
@@ -220,16 +224,16 @@ def _push(ledger: _Ledger, node: int, amount: Sum, positive: int, epoch: int) ->
     accounts, account = ledger.accounts, ledger.accounts[node]
     takers = ledger.arcs[account.middle : account.middle + account.pushes]
     _catch_up(accounts, takers if epoch else takers[:0], epoch)
-    for taker in takers if positive else takers[:0]:
-        accounts[np.uint32(taker)].positive += positive
-    for taker in takers:
-        taking = accounts[np.uint32(taker)]
-        taking.high, lost = exact_sum(taking.high, amount[0])
-        taking.low += lost + amount[1]
+    if positive:
+        for taker in takers:
+            _credit(accounts[np.uint32(taker)], amount, positive)
+    else:  # the usual case, compiled without the count
+        for taker in takers:
+            _credit(accounts[np.uint32(taker)], amount, 0)
     everyone = _current(ledger.accounts, _whole(ledger, node), epoch)
     _credit(everyone, amount, positive)
     everyone.weight = max(everyone.weight, everyone.high)
-    if ledger.nodes.out_degree[node] == 0:
+    if ledger.removing and ledger.nodes.out_degree[node] == 0:
         _credit(_current(ledger.accounts, _ISOLATED, epoch), amount, positive)
 
 
@@ -247,7 +251,7 @@ def _reweigh(ledger: _Ledger, node: int, floored: int, epoch: int) -> None:
 def _change_degree(ledger: _Ledger, node: int, is_target: bool, sign: int, row: int, epoch: int) -> None:
     was_isolated = ledger.nodes.out_degree[node] == 0
     change_degree(ledger.nodes, node, is_target, sign, row, ledger.changes.directed)
-    if was_isolated != (ledger.nodes.out_degree[node] == 0):
+    if ledger.removing and was_isolated != (ledger.nodes.out_degree[node] == 0):
         account = _current(ledger.accounts, node, epoch)
         isolated = _current(ledger.accounts, _ISOLATED, epoch)
         _credit(isolated, (-sign * account.weight, 0.0), -sign * account.counts)
@@ -303,6 +307,8 @@ def _answer(
 def _total(ledger: _Ledger, chooser: int, removing: bool, epoch: int) -> float:
     """The total over a choice set. A first choice has -1 for its chooser."""
     everyone = _current(ledger.accounts, _whole(ledger, chooser), epoch)
+    if abs(everyone.low) > _TIDY * everyone.high:
+        everyone.high, everyone.low = exact_sum(everyone.high, everyone.low)
     part, positive = (0.0, 0.0), 0
     if chooser >= 0 or removing:
         account = _current(ledger.accounts, chooser if chooser >= 0 else _ISOLATED, epoch)

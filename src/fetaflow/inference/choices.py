@@ -81,25 +81,30 @@ class Choices:
         if most and (count := np.count_nonzero(wanted)) > most:
             wanted &= np.random.default_rng(0).random(len(wanted)) < most / count
         rows = np.flatnonzero(wanted)
-        before = before.take(rows, axis=1)
-        nodes = (nodes_after(operation) if len(self.history.step_starts) else self.changes.tick)[rows]
-        barred = before[[BARRED] if directed or name == "new" else [BARRED, TARGET_DEGREE]]
-        questions = self._removed
-        if name == "new":
-            size = nodes - 1 - barred
-            askers = self.changes.source[wanted & (operation == MORE)]
-            questions = questions + np.bincount(askers, minlength=self.history.nodes)
-        elif name == "inner":
-            size = np.vstack([*[nodes] * len(barred), nodes - 1 - barred])
-            questions = questions + self._touches(wanted)
+        barred = [BARRED] if directed or name == "new" else [BARRED, TARGET_DEGREE]
+        size = np.empty((1 if name == "new" else 2 * len(barred), len(rows)), np.int32)
+        first, second = size[: len(size) // 2], size[len(size) // 2 :]
+        for own, place in zip(second, barred, strict=True):
+            before[place].take(rows, out=own, mode="clip")
+        if name == "remove":
+            first[:] = before[LINKED_NODES].take(rows)
         else:
-            size = np.vstack([*[before[LINKED_NODES]] * len(barred), barred])
+            nodes = (nodes_after(operation) if len(self.history.step_starts) else self.changes.tick).take(
+                rows
+            )
+            first[:] = nodes
+            np.subtract(nodes - 1, second, out=second)
+        # An inner link asks about both its ends, and a newcomer's further link about the newcomer.
+        asking = rows[operation[rows] == MORE] if name == "new" else rows[: len(rows) * (name == "inner")]
+        askers = self.changes.source.take(asking)
+        others = askers if name == "new" else self.changes.target.take(asking)
+        questions = self._removed + touches(askers, others, self.history.nodes) // (1 + (name == "new"))
         plan = Plan(wanted, self.bars, self._touched - self._removed, self._touched, questions)
         plans = [plan]
         if directed and (inward := wanted & self.changes.turned).any():
             mirrored = plan._replace(wanted=inward, bars=self.bars ^ np.int8(BARS_SOURCE | BARS_TARGET))
             plans = [plan._replace(wanted=wanted & ~inward), mirrored]
-        return ChoiceSets(rows, size, before[:2].copy(), before[LARGEST_DEGREE].copy(), plans)
+        return ChoiceSets(rows, size, before[:2].take(rows, axis=1), before[LARGEST_DEGREE].take(rows), plans)
 
     @cached_property
     def held_links(self) -> HeldLinks:

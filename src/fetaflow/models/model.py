@@ -55,6 +55,7 @@ class Model:
     @classmethod
     def parse(cls, spec: ModelSpec) -> "Model":
         """Read one formula for both `new` and `inner`, a mapping by operation, or a printed model."""
+        spec = getattr(spec, "model", spec)  # a fit stands for its model
         if isinstance(spec, Model):
             return spec
         if isinstance(spec, str):
@@ -74,7 +75,7 @@ class Model:
         return cls(formulas, switches)
 
     def parts(self, operation: str) -> list[Part]:
-        """An operation's formulas. Removals are random unless the model says otherwise."""
+        """An operation's formulas. Removals are random unless given, and so are adds if only removals are."""
         times = [None, *(time for time, _ in self.switches), None]
         return [
             part._replace(key=_timed(part.key, since), since=since, until=until)
@@ -86,10 +87,10 @@ class Model:
 
     def _own_parts(self, operation: str) -> list[Part]:
         found = {key: formula for key, formula in self.formulas.items() if key.startswith(operation)}
-        if not found and operation != "remove":
+        if not found and operation != "remove" and self.operations != ["remove"]:
             raise FetaflowError(f"The model '{self}' has no formula for {operation} links: add one.")
         parts = []
-        for key, formula in (found or {"remove": Formula.of(RANDOM)}).items():
+        for key, formula in (found or {operation: Formula.of(RANDOM)}).items():
             base, low = _place(key)
             above = [start for name, start in map(_place, found) if name == base and start > low]
             first = operation != "new" and not base.endswith("second")
