@@ -206,28 +206,19 @@ def workflow():
         row("`fetaflow run`, 1,000 links", run("small")[0])
         row("the same, with nothing to do", run("small")[0])
         for name in ("demo", "paper", "decay"):
-            settings = (
-                "--directory",
-                folder,
-                "--cores",
-                2,
-                "--config",
-                f"experiment={name}",
-                f"overrides={json.dumps([f'data_dir={DATA}'])}",
-            )
+            settings = "--directory", folder, "--cores", 2, "--config", f"experiment={name}"
             took, peak = process(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", *settings)
             row(f"the `{name}` experiment from nothing", took, note=f", {peak:,.0f} MB a job")
-        python(
-            f"ff.grow('degree', nodes=2_500_000, outer={{'new': 3, 'inner': 1}}, seed=0).write({folder + '/large.csv'!r})"
-        )
-        took, peak = run("large", f"models=[{THREE_TERMS}]")
+        grown("degree", 10**7, 3, 1).write(Path(folder, "large.csv"))
+        took, peak = run("large", f"model={THREE_TERMS}")
         row("`fetaflow run`, 10,000,000 links, a given model", took, note=f", {peak:,.0f} MB a job")
 
 
 def compiling():
     with tempfile.TemporaryDirectory() as folder:
-        everything = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import steps; steps.use_every_kernel()"
-        row("compile every kernel, once for each install", python(everything, NUMBA_CACHE_DIR=folder)[0])
+        settings = {"NUMBA_CACHE_DIR": folder, "PYTHONPATH": str(Path(__file__).parent)}
+        took, _ = python("import steps; steps.use_every_kernel()", **settings)
+        row("compile every kernel, once for each install", took)
 
 
 def figure():

@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numba
 import numpy
+from numba.core import event
 
 _ENGINE = Path(__file__).parent
 _SOURCE_KEY = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_ENGINE.glob("*.py")))).hexdigest()
@@ -20,6 +22,29 @@ CACHE_FOLDER = Path(os.environ.get("NUMBA_CACHE_DIR", _ENGINE / "__pycache__"), 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _njit: Any = numba.njit
 _config: Any = numba.config
+
+
+class _Notice(event.Listener):
+    """Explains the wait, once in a process."""
+
+    said = False
+    stream: TextIO | None = None  # standard error, unless set
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.said = True
+            print(
+                "fetaflow: compiling kernels, once for this install",
+                file=self.stream or sys.stderr,
+                flush=True,
+            )
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+NOTICE = _Notice()
+event.register("numba:compile", NOTICE)
 
 
 def kernel(function: Callable[..., Any]) -> Any:

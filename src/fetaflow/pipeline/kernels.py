@@ -2,20 +2,21 @@
 
 import fcntl
 import os
+import sys
 from pathlib import Path
 
 from numba.core import event
 
-from fetaflow.engine.compiling import CACHE_FOLDER
+from fetaflow.engine.compiling import CACHE_FOLDER, NOTICE
 from fetaflow.pipeline import cache
 
 
-def take_turns(label: str) -> None:
+def take_turns() -> None:
     # The user's cache folder can be written even where the install cannot, and a cluster's nodes share it.
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "fetaflow")
     folder.mkdir(parents=True, exist_ok=True)
     event.register("numba:compiler_lock", _FileLock(folder / f"{cache.key_of(str(CACHE_FOLDER))}.lock"))
-    event.register("numba:compile", _Notice(f"{label}: compiling kernels, once for this install"))
+    NOTICE.stream = sys.stdout  # a job's standard error goes to its log
 
 
 class _FileLock(event.Listener):
@@ -34,15 +35,3 @@ class _FileLock(event.Listener):
         self.depth -= 1
         if not self.depth:
             fcntl.lockf(self.descriptor, fcntl.LOCK_UN)
-
-
-class _Notice(event.Listener):
-    def __init__(self, text: str) -> None:
-        self.unsaid = [text]
-
-    def on_start(self, _: event.Event) -> None:
-        if self.unsaid:
-            print(self.unsaid.pop(), flush=True)
-
-    def on_end(self, _: event.Event) -> None:
-        pass

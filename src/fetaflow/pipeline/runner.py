@@ -23,7 +23,7 @@ def main(script: str, job_file: str) -> None:
         if script not in WITHOUT_KERNELS:
             from fetaflow.pipeline.kernels import take_turns
 
-            take_turns(job["label"])
+            take_turns()
         result = import_module(f"fetaflow.pipeline.scripts.{script}").run(**job["inputs"], **job["settings"])
         if result:
             cache.save(Path(cache.entry(script, Path(job_file).stem)), result)
