@@ -141,6 +141,8 @@ RULES = {
     "recency(0.5) * degree": product(recency(0.5), degree),
     "activity(6)": activity(6, 1),
     "activity(1, 2) * degree": product(activity(1, 2), degree),
+    "degree * age(1.5)": product(degree, by_age(lambda age: 0.5 ** (age / 1.5))),
+    "degree * linear_decay(0.4, 0.1)": product(degree, by_age(lambda age: max(0.1, 1 - 0.4 * age))),
     "age(3)": by_age(lambda age: 0.5 ** (age / 3)),
     "exponential_decay(1.5) * recency(9)": product(by_age(lambda age: math.exp(-1.5 * age)), recency(9)),
     "linear_decay(0.25, floor=0)": by_age(lambda age: max(0, 1 - 0.25 * age)),

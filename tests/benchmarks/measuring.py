@@ -23,16 +23,19 @@ def seconds(work, repeats=3):
     return min(times)
 
 
+# A child starts with its parent's peak memory as its own, so a small process stands in between.
+_WATCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def process(*command, folder=ROOT, **environment):
     """A command's seconds, and the peak megabytes of its largest process."""
-    start, words = time.perf_counter(), list(map(str, command))
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    child = subprocess.Popen(words, cwd=folder, env=os.environ | environment, **quiet)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, words)
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    words = [sys.executable, "-c", _WATCHER, *map(str, command)]
+    return tuple(map(float, subprocess.check_output(words, cwd=folder, env=os.environ | environment).split()))
 
 
 def python(code, **environment):

@@ -83,8 +83,8 @@ def growth():
             theirs,
         )
     theirs = seconds(lambda: igraph.Graph.Recent_Degree(333_333, 3, 5000, outpref=True))
-    for model in ("activity(10000)", "degree * age(5000)"):
-        ours = seconds(lambda model=model: grown(model, 10**6))
+    for model in ("activity(10000)", "degree * age(5000)", BASES["relevance"]):
+        ours = seconds(lambda model=model: grown(model, 10**6, attributes={"fitness": "uniform"}))
         row(f"grow 1,000,000 links, `{model}`", ours, "igraph `Recent_Degree`", theirs)
 
 

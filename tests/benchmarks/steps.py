@@ -9,7 +9,7 @@ import fetaflow as ff
 
 
 def use_every_kernel():
-    for model in ("degree", "degree**1.1"):
+    for model in ("degree", "degree**1.1", "degree * age(9)"):
         ff.grow(model, nodes=20, outer={"new": 2}, seed=0)
     events = ff.grow("degree", nodes=50, outer={"new": 2, "inner": 1}, seed=0).to_frame()
     ff.prepare(events)

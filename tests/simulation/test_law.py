@@ -171,14 +171,17 @@ def test_evolution_deletes_by_the_papers_inverse_rule():
     assert_follows(drawn, law)
 
 
-@pytest.mark.parametrize(
-    "formula", ["degree", "activity(6)", "degree**0.8", "degree**40", "doubleton", "pfp(-1.8)"]
-)
+LEAN = ["degree", "activity(6)", "degree**0.8", "degree**40", "doubleton", "pfp(-1.8)", "degree * age(1.5)"]
+LEAN += ["degree * linear_decay(0.4, 0.1)", 'degree * attribute("fitness") * linear_decay(0.07, floor=0.1)']
+
+
+@pytest.mark.parametrize("formula", LEAN)
 def test_the_lean_loops_draw_two_newcomers_by_the_oracles_law(formula):
-    start = [(*link, 0) for link in [(0, 1), (2, 0), (0, 3), (1, 2)]]
+    start = [(*link, 0) for link in [(0, 1), (2, 0), (2, 1), (0, 3)]]
 
     def grown_with(first, second, third):
-        return ff.prepare(table([*start, (4, first, 1), (4, second, 1), (5, third, 2)]), ties="file")
+        rows = [*start, (4, first, 1), (4, second, 1), (5, third, 2)]
+        return ff.prepare(table(rows), ties="file", attributes={"fitness": [0.3, 2, 1, 0.5, 1, 1]})
 
     model, law = oracle.everywhere((1, oracle.RULES[formula])), {}
     for pair in permutations(range(4), 2):
@@ -196,3 +199,11 @@ def test_a_long_lean_growth_is_fitted_by_the_law_that_made_it(exponent):
     (row,) = ff.fit(history, {"new": "degree**..."}).parameters.itertuples()
     assert abs(row.estimate - exponent) < 4 * row.std_error
     assert ff.prepare(history.to_frame()).dropped == {}
+
+
+@pytest.mark.parametrize(("decay", "truth"), [("age", 300), ("linear_decay", 0.002)])
+def test_a_long_lean_growth_with_decay_is_fitted_by_the_law_that_made_it(decay, truth):
+    settings = {"nodes": 20_000, "outer": {"new": {2: 0.5, 3: 0.5}}, "attributes": {"fitness": "uniform"}}
+    history = ff.grow(f'degree * attribute("fitness") * {decay}({truth})', **settings, seed=0)
+    rows = ff.fit(history, {"new": f'degree**... * attribute("fitness")**... * {decay}'}).parameters
+    assert (abs(rows.estimate - [1, 1, truth]) < 4 * rows.std_error).all()

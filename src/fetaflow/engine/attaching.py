@@ -14,6 +14,7 @@ from .bands import band_starts
 from .choosing import pick
 from .codes import ARRIVE, MORE, Array
 from .compiling import inlined, kernel
+from .weights import Terms, linear_decay
 
 LONGEST_RUN = 64
 _WIDEST_RATIO = 1.3
@@ -55,6 +56,53 @@ def attach_by_link_ends(
                 break
             rejected += 1
         source[row], target[row] = nodes - 1, node
+    return len(operation)
+
+
+@kernel
+def attach_by_aged_ends(
+    source: Array, target: Array, operation: Array, first: int, runs: Array, term: Terms, rng: Generator
+) -> int:
+    """For `degree` times a decay and a factor of at most 1 for each node. Node i's links start at `runs[i]`.
+
+    Both ends of a link are at least as old as the newcomer that made it. So draw an earlier newcomer by a
+    bound on its decay, then an end of one of its links, and keep that by its own weight over the bound.
+    """
+    settings, widest, newest = term.settings[0], 1, 0
+    for node in range(1, len(runs) - 1):
+        widest = max(widest, runs[node + 1] - runs[node])
+        newest += runs[node] < first
+    decay = settings.age_rate * np.log(2)
+    horizon = int((1 - settings.floor) / settings.slope) + 1 if settings.slope else len(runs)
+    rejected, run_start, young, reach = 0, first, 0, 0.0
+    for row in range(first, len(operation)):
+        if operation[row] == ARRIVE:
+            young = min(horizon, newest)
+            reach = np.expm1(-decay * newest) if decay else young + settings.floor * (newest - young)
+            newest, run_start = newest + 1, row
+        while True:
+            if _gives_up(rejected, row, run_start):
+                return row
+            lag, bound = rng.random() * reach, 1.0
+            if decay:
+                lag = -np.log1p(lag) / decay
+            elif lag >= young:
+                lag, bound = young + (lag - young) / settings.floor, settings.floor
+            maker, slot = max(newest - 1 - int(lag), 1), int(rng.random() * 2 * widest)
+            link = runs[maker] + (slot >> 1)
+            if link < runs[maker + 1]:
+                node = (source if slot & 1 else target)[link]
+                # The first two nodes arrive together.
+                weight = (
+                    np.exp(decay * (max(node, 1) - maker))
+                    if decay
+                    else linear_decay(term, 0, newest - max(node, 1))
+                )
+                weight *= term.by_node[0, node] if settings.uses_nodes else 1.0
+                if rng.random() * bound < weight and not _is_chosen(target, run_start, row, node):
+                    break
+            rejected += 1
+        source[row], target[row] = newest, node
     return len(operation)
 
 

@@ -2,7 +2,7 @@
 
 An arc u -> x says that u has chosen x. The closure weight of v is the sum of f(degree of x) over the paths
 u -> x -> v. So u's total is a sum over its arcs, of f times the arcs of x that lead into u's choice set.
-That sum is pushed or pulled as in `replay`: the holder of a link pushes to its far end, and pulls from it.
+That sum is pushed or pulled as in `ledger`: the holder of a link pushes to its far end, and pulls from it.
 """
 
 from typing import NamedTuple

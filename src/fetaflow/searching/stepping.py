@@ -53,7 +53,7 @@ class Stepper:
         if self.operation != "new":
             self._split_positions()
         elif len(self.bench.choices.sets["new"].plans) > 1:
-            self._split("new", ["new.in"], "give links to a newcomer their own formula")
+            self._split_directions()
         self._add_terms(_MOST_ADDITIONS)
         yield
         self._settle()
@@ -127,9 +127,13 @@ class Stepper:
             if distance[place] < (np.inf if is_short else _SURE)
         ]
 
-    def _split(self, key: str, others: list[str], change: str) -> bool:
-        recipe = {**self.best.recipe, **dict.fromkeys(others, self.best.recipe[key])}
-        return self._consider(key, change, self._pruned(self.bench.run(recipe, self.best, steps=10)))
+    def _split_directions(self) -> None:
+        recipe = {**self.best.recipe, "new.in": self.best.recipe["new"]}
+        self._consider(
+            "new",
+            "give links to a newcomer their own formula",
+            self._pruned(self.bench.run(recipe, self.best, steps=10)),
+        )
 
     def _split_positions(self) -> None:
         """From equal formulas nothing leads either way, so the second starts with more of the later terms."""

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from fetaflow.engine.attaching import LONGEST_RUN, attach_by_degree, attach_by_link_ends
+from fetaflow.engine.attaching import LONGEST_RUN, attach_by_aged_ends, attach_by_degree, attach_by_link_ends
 from fetaflow.engine.codes import ARRIVE, MORE
 from fetaflow.history import History
-from fetaflow.models import Model
+from fetaflow.models import Model, Term
 from fetaflow.models.formula import DEGREE
-from fetaflow.models.tables import ExtremeWeightsError, Population, compile_terms
+from fetaflow.models.tables import WEIGHT_RANGE, ExtremeWeightsError, Population, compile_terms
 
 from .draft import Draft
 
@@ -29,11 +29,29 @@ def grow_leanly(draft: Draft, start: History, model: Model, rng: np.random.Gener
         return attach_by_link_ends(*arrays, start.nodes, 0.0, rng)
     if [factor.name for factor in term.factors] == ["activity"] and term.factors[0].arguments[1] == 1:
         return attach_by_link_ends(*arrays, start.nodes, math.log(2) / term.factors[0].arguments[0], rng)
-    if any(factor.component.basis != "degree" for factor in term.factors):
-        return first
+    others = [factor for factor in term.factors if factor.component.basis != "degree"]
+    if others:
+        is_aged = [factor for factor in term.factors if factor not in others] == list(DEGREE.factors)
+        return _by_aged_ends(draft, term, rng) if is_aged else first
     degree = start.degrees()
     try:
         population = Population(0, {}, False, 4 * (int(degree.max()) + LONGEST_RUN) + nodes // 8)
         return attach_by_degree(*arrays, degree, compile_terms([term], population).by_degree[0], rng)
     except ExtremeWeightsError:  # perhaps only at degrees that will never be reached
         return first
+
+
+def _by_aged_ends(draft: Draft, term: Term, rng: np.random.Generator) -> int:
+    """It needs one kind of decay at most, and a start in which every link was made by a newcomer."""
+    history, schedule, nodes, first = draft
+    bases = {factor.component.basis for factor in term.factors} - {"degree", "node"}
+    if (
+        bases not in (set(), {"age"}, {"linear"})
+        or len(history.step_starts)
+        or (schedule[1:first] > MORE).any()
+    ):
+        return first
+    compiled = compile_terms([term], Population(nodes, history.attributes, False, 1))
+    compiled.by_node[:] /= compiled.by_node.max(initial=1 / WEIGHT_RANGE)
+    runs = np.r_[0, np.flatnonzero(schedule != MORE), len(schedule)].astype(np.int32)
+    return attach_by_aged_ends(history.source, history.target, schedule, first, runs, compiled, rng)

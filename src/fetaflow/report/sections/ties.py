@@ -66,7 +66,8 @@ def _stability(study: Study, scores: pd.DataFrame, moves: pd.DataFrame) -> str:
     left_out = [study.chip(name) for name in ranking(study).index if name not in c0]
     caveat = Markup(" That leaves out {}.").format(listed(left_out)) if left_out else ""
     return Markup(
-        "Over {}, each fitted afresh, the largest move in a model's {}score (c0, its gain per choice over "
+        "Over {}, each fitted afresh (a searched model is only scored again), the largest move in a "
+        "model's {}score (c0, its gain per choice over "
         "random) is <strong>{}</strong>, and {} keeps the highest c0 in {} of them.{}"
     ).format(
         counted(len(c0), "shuffled order"),
