@@ -54,6 +54,11 @@ def test_every_short_length_leaves_links_for_validation():
         assert ff.search(history.head(length)).candidates["gain"].notna().all()
 
 
+def test_bursts_in_a_small_network_are_found(shared_data):
+    found = ff.search(ff.prepare(ff.read(shared_data / "ia-enron-employees.edges")), holdout=0.2)
+    assert found.mechanisms.set_index("mechanism").lower["recent activity"] > 1
+
+
 def test_first_and_second_choices_are_told_apart():
     truth = {"new": "degree", "first": "random", "second": "0.5*degree + 0.5*common_neighbours"}
     found = ff.search(ff.grow(truth, nodes=8000, outer=OUTER, seed=0))

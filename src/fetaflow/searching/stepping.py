@@ -8,7 +8,7 @@ import numpy as np
 from fetaflow.engine.codes import Array
 from fetaflow.inference.estimates import standard_errors
 from fetaflow.inference.optimiser import free_directions
-from fetaflow.models import Formula, Model, Term
+from fetaflow.models import Factor, Formula, Model
 from fetaflow.models.formula import RANDOM
 
 from .library import Candidate, simpler
@@ -19,6 +19,7 @@ _MOST_ADDITIONS = 16
 _PATIENCE = 4  # additions refused in a row
 _SHORT = 4  # terms: in a formula up to this long, every term is questioned
 _SURE = 8.0  # standard errors: a weight so far from 0 is not questioned
+_MOST_HALVINGS = 200  # over a history: a quicker decay leaves old nodes next to no chance
 STAGES = 4
 
 
@@ -174,7 +175,7 @@ class Stepper:
         if max(map(len, self.best.recipe.values())) < 2:
             return
         tuner = Tuner(self.bench.choices, self.operation, self.model(open_numbers=False))
-        logs = tuner.run(self.bench.fitted)
+        logs = self.bench.cushioned(tuner.run(self.bench.fitted))
         numbers = tuner.curve_numbers + sum(len(formula.terms) - 1 for formula in tuner.formulas().values())
         gain, error = self.bench.gain(logs, self.best.logs)
         accepted = bool(gain > STANDARD_ERRORS * error)
@@ -198,23 +199,28 @@ class Stepper:
 
     def model(self, open_numbers: bool) -> Model:
         """A formula that could give a node no chance keeps a little `random`, lest a surprise be fatal."""
-        recipe, choices = self._tuned or self.best.recipe, self.bench.choices
+        recipe, least = self._tuned or self.best.recipe, self.bench.least_weight
         formulas = dict(model_of(recipe, open_numbers).formulas)
-        # A node can have degree 0 once links are removed, but is then never an end of a removal.
-        has_degree = self.operation == "remove" or choices.history.links == len(choices.history)
-        least = float(f"{max(1 / len(self.best.logs), 1e-4):.1g}")
         for key, terms in recipe.items():
-            if not any(weight >= 0.01 and _reaches_all(c.term, has_degree) for c, weight in terms.items()):
+            if not any(
+                weight >= 0.01 and all(map(self._reaches_all, c.term.factors)) for c, weight in terms.items()
+            ):
                 others = {c: weight for c, weight in terms.items() if c.term != RANDOM}
                 rest = model_of({"new": others}, open_numbers).formulas["new"]
                 weights = [weight if weight is ... else weight * (1 - least) for weight in rest.weights]
                 formulas[key] = Formula((*rest.terms, RANDOM), (*weights, least))
         return Model(formulas)
 
-
-def _reaches_all(term: Term, has_degree: bool) -> bool:
-    by_degree = ("degree", "pfp", "degree_capped") if has_degree else ()
-    return all(
-        f.name in ("random", "rank", "curve", "inverse", "recency", "activity", "age", *by_degree)
-        for f in term.factors
-    )
+    def _reaches_all(self, factor: Factor) -> bool:
+        history = self.bench.choices.history
+        if factor.name in ("recency", "activity", "age"):
+            return factor.arguments[0] * _MOST_HALVINGS >= (
+                history.nodes if factor.name == "age" else len(history)
+            )
+        if factor.name in (
+            "degree",
+            "pfp",
+            "degree_capped",
+        ):  # a node of degree 0 is never an end of a removal
+            return self.operation == "remove" or history.links == len(history)
+        return factor.name in ("random", "rank", "curve", "inverse")

@@ -9,6 +9,7 @@ from fetaflow.engine.codes import Array
 from fetaflow.inference import Choices
 from fetaflow.inference.comparison import block_error
 from fetaflow.inference.likelihood import Likelihood
+from fetaflow.inference.mixing import change_probabilities
 from fetaflow.inference.optimiser import climb
 from fetaflow.inference.probabilities import choice_table
 from fetaflow.models import Formula, Model, Term
@@ -19,6 +20,7 @@ from .library import Candidate, library
 _STRETCHES, _FOLD = 100, 4  # every fourth of a hundred stretches of time is kept for validation
 SAMPLE = 50_000  # changes of each operation: more cost time, and change few decisions
 STANDARD_ERRORS = 2.0
+_OVERWHELMING = 3
 _LEAST_GAIN = 3e-4  # for each choice and each number added, in log-likelihood: 0.03% of c0
 
 Recipe = Mapping[str, Mapping[Candidate, float]]  # by key: each term and its weight
@@ -59,6 +61,8 @@ class Bench:
         self.table = {
             term: own for term, own in table.items() if term == RANDOM or np.mean(own == table[RANDOM]) < 0.98
         }
+        self.least_weight = float(f"{max(1 / changes, 1e-4):.1g}")
+        self._least_logs = np.log(self.least_weight * change_probabilities(table[RANDOM]))
         self.library = [candidate for candidate in offered if candidate.term in self.table]
 
     def run(
@@ -84,19 +88,20 @@ class Bench:
             if point[place] > 0:
                 own = candidate._replace(term=likelihood.term_at(place, point))
                 found[key][own] = found[key].get(own, 0.0) + point[place]
-        trial = Trial(found, likelihood, point, likelihood.logs(point))
+        trial = Trial(found, likelihood, point, self.cushioned(likelihood.logs(point)))
         return trial if sum(map(len, found.values())) == len(order) else self.run(found, trial, steps=0)
+
+    def cushioned(self, logs: Array) -> Array:
+        """As with the little `random` that a chosen model keeps, so that one surprise decides nothing."""
+        return np.logaddexp(logs, self._least_logs)
 
     def gain(self, new: Array, old: Array) -> tuple[float, float]:
         """What new log-probabilities add on the validation changes, and its standard error."""
-        with np.errstate(invalid="ignore"):
-            differences = (new - old)[~self.fitted]
+        differences = (new - old)[~self.fitted]
         return float(differences.sum()), block_error(differences)
 
     def prefers(self, new: Trial, old: Trial) -> bool:
         """More numbers must earn their place both by BIC and in validation. Otherwise the shorter wins."""
-        if not np.isfinite(new.logs).all() or not np.isfinite(old.logs).all():
-            return bool(np.isfinite(new.logs).all())
         if new.numbers < old.numbers:
             return not self.prefers(old, new)
         added = new.numbers - old.numbers
@@ -105,7 +110,9 @@ class Bench:
         gain, error = self.gain(new.logs, old.logs)
         whole = new.logs.sum() - old.logs.sum()
         least = max(np.log(len(new.logs)) / 2, _LEAST_GAIN * self.choices.sets[self.operation].choices)
-        return bool(whole > added * least and gain > STANDARD_ERRORS * error)
+        # Bursts make the validation error large; overwhelming evidence overall needs only a gain there.
+        needed = 0.0 if whole > _OVERWHELMING * added * least else STANDARD_ERRORS
+        return bool(whole > added * least and gain > needed * error)
 
     def promising(self, trial: Trial) -> list[tuple[float, float, str, Candidate]]:
         """For each formula and candidate: about what it would gain, at what weight. The best come first."""
