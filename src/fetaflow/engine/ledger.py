@@ -60,6 +60,7 @@ class Ledger(NamedTuple):
     changes: Changes
     row: Array  # the row being answered, and the nodes that have arrived
     removing: bool  # whether removals are asked about; only they need the total of the isolated
+    trusted: float  # a total below this share of the sums' peak is added up afresh
     largest_weight: float  # a bound, before decay
 
 

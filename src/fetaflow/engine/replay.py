@@ -28,6 +28,10 @@ from .weights import (
     present_scale,
 )
 
+# Sums carry about 30 digits. Those of whole numbers lose none until they run out.
+_TRUSTED = 1e-16
+_EXACT_BELOW = 1e26
+
 
 def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> Array:
     """Weights and totals, a column for each wanted row.
@@ -37,6 +41,12 @@ def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> 
     """
     count = len(plan.links)
     tables = terms.by_degree, terms.by_in_degree, terms.by_out_degree, terms.by_triangles, terms.by_node
+    settings = terms.settings[0]
+    largest = math.prod(float(table.max(initial=1.0)) for table in tables)
+    largest *= float(plan.links.max()) ** settings["activity_power"]
+    are_whole = not (settings["recency_rate"] or settings["age_rate"]) and not any(
+        (t % 1).any() for t in tables
+    )
     ledger = Ledger(
         aligned_zeros(count + 3 + terms.group.max(initial=-1), ACCOUNT),
         np.empty(2 * plan.links.sum(), np.int32),
@@ -46,8 +56,8 @@ def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> 
         changes,
         np.zeros(2, np.int64),
         bool(changes.operation[plan.wanted.argmax()] == REMOVE),
-        math.prod(float(table.max(initial=1.0)) for table in tables)
-        * float(plan.links.max()) ** terms.settings["activity_power"][0],
+        0.0 if are_whole and largest * count < _EXACT_BELOW else _TRUSTED,
+        largest,
     )
     result = np.zeros((5, np.count_nonzero(plan.wanted)))
     _replay(changes, plan, triangles, ledger, result)

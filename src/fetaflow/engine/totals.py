@@ -21,8 +21,7 @@ from .weights import (
     halvings,
 )
 
-# Sums carry about 30 digits; a difference smaller than this share of their peak is summed afresh.
-_TRUSTED = 1e-16
+_NEGLIGIBLE = 1e-16
 _TIDY = 1e-14  # a total's low part is folded in once it passes this share
 
 
@@ -71,7 +70,7 @@ def _total(ledger: Ledger, chooser: int, removing: bool, epoch: int) -> float:
         )
     if positive == 0:
         return 0.0
-    if part[0] + part[1] > _TRUSTED * everyone.weight:
+    if part[0] + part[1] > ledger.trusted * everyone.weight:
         return part[0] + part[1]
     return _sum_afresh(ledger, chooser, removing, epoch)
 
@@ -106,7 +105,7 @@ def _sum_afresh(ledger: Ledger, chooser: int, removing: bool, epoch: int) -> flo
                 ledger.changes.tick[row] if by_recency else ledger.nodes.birth[node],
             )
             bound = largest * np.exp2(halvings(ledger.terms, 0, last, birth) - epoch * HALVINGS_PER_EPOCH)
-            if bound * len(ledger.marks) <= _TRUSTED * total:
+            if bound * len(ledger.marks) <= _NEGLIGIBLE * total:
                 break
             total += _open_weight(ledger, node, chooser, removing, epoch)
     for giver in pulled:
