@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fetaflow as ff
-from fetaflow.inference.probabilities import weights_and_totals
+from fetaflow.inference.replays import weights_and_totals
 from fetaflow.models.parser import parse_formula
 
 

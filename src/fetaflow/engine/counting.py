@@ -34,7 +34,7 @@ def touches(source: Array, target: Array, nodes: int) -> Array:
     """How often each node is an end. Unlike `bincount`, it makes no wider copy of the ends."""
     counts = np.zeros(nodes, np.int32)
     _tally(source, target, counts)
-    return counts.astype(np.int64)
+    return counts
 
 
 @kernel

@@ -17,6 +17,9 @@ class Incidence(NamedTuple):
     links: Array
 
 
+NO_LINKS = Incidence(*(np.zeros(0, kind) for kind in (np.int32, np.int32, np.int64, np.int32)))
+
+
 def incidence(source: Array, target: Array, nodes: int) -> Incidence:
     start = np.zeros(nodes + 1, np.int64)
     lists = Incidence(source, target, start, np.empty(2 * len(source), np.int32))

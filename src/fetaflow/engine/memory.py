@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 from .codes import Array
 
 _CACHE_LINE = 64
+FITS_CACHE = 100_000  # nodes: with fewer, fetching ahead only costs time
 
 
 def _prefetch(_: Any, array: Any, index: Any) -> Any:

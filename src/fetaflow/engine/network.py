@@ -97,7 +97,9 @@ def change_link(network: Network, source: int, target: int, sign: int) -> None:
         for tree in range(len(network.trees.term) if sign > 0 else 0):
             note_link(network.terms, network.trees.term[tree], nodes, end, network.now[0].row)
         before = network.banded[end]
-        change_degree(nodes, end, end == target, sign, network.now[0].row, network.graph.directed)
+        change_degree(nodes, end, end == target, sign, network.graph.directed)
+        if sign > 0:
+            nodes.last_link[end] = network.now[0].row
         move(network.bands, end, before, network.banded[end])
     if len(network.graph.pool) or len(network.trees.term) or len(network.ranks.order):
         _change_the_rest(network, source, target, sign)

@@ -96,7 +96,7 @@ def _reciprocal(
 
 
 def replay_closure(
-    changes: Changes, plan: Plan, held: HeldLinks, triangles: Triangles, by_degree: Array, removing: bool
+    changes: Changes, plan: Plan, held: HeldLinks, triangles: Triangles, by_degree: Array
 ) -> Array:
     links, result = len(held.far_end), _blank_result(plan)
     pairs = _Pairs(
@@ -106,7 +106,7 @@ def replay_closure(
         np.zeros(2 * links, np.int32),
         np.zeros(links, _PUSHED),
         by_degree,
-        removing,
+        plan.removing,
         np.empty((len(plan.links), 2), np.int64),
     )
     _closure(changes, plan, triangles, pairs, result)

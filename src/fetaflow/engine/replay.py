@@ -4,36 +4,22 @@ import math
 
 import numpy as np
 
-from .codes import (
-    ARRIVE,
-    BARS_SOURCE,
-    BARS_TARGET,
-    PAIR,
-    REMOVE,
-    Array,
-    Changes,
-    Plan,
-)
+from .arcs import blank_arcs, look_ahead, open_accounts
+from .codes import ARRIVE, BARS_SOURCE, BARS_TARGET, PAIR, REMOVE, Array, Changes, Plan
 from .compiling import inlined, kernel, wide
-from .ledger import ACCOUNT, Ledger, change_arc, change_end, look_ahead, open_accounts, reweigh, whole
+from .incidence import Incidence
+from .ledger import ACCOUNT, Ledger, change_end, change_neighbour, reweigh
 from .memory import aligned_zeros
 from .totals import answer
 from .triangles import Triangles
-from .weights import (
-    Terms,
-    blank_nodes,
-    epoch_at,
-    linear_decay,
-    note_link,
-    present_scale,
-)
+from .weights import Terms, blank_nodes, epoch_at, linear_decay, note_link, present_scale
 
 # Sums carry about 30 digits. Those of whole numbers lose none until they run out.
 _TRUSTED = 1e-16
 _EXACT_BELOW = 1e26
 
 
-def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> Array:
+def replay(changes: Changes, plan: Plan, triangles: Triangles, touching: Incidence, terms: Terms) -> Array:
     """Weights and totals, a column for each wanted row.
 
     `terms` holds one term, or two where linear decay splits it: the first for a node that still decays,
@@ -49,13 +35,14 @@ def replay(changes: Changes, plan: Plan, triangles: Triangles, terms: Terms) -> 
     )
     ledger = Ledger(
         aligned_zeros(count + 3 + terms.group.max(initial=-1), ACCOUNT),
-        np.empty(2 * plan.links.sum(), np.int32),
+        blank_arcs(plan),
         np.zeros(count, np.bool_),
         blank_nodes(count, changes.directed, len(terms.settings)),
         terms,
         changes,
+        touching,
         np.zeros(2, np.int64),
-        bool(changes.operation[plan.wanted.argmax()] == REMOVE),
+        plan.removing,
         0.0 if are_whole and largest * count < _EXACT_BELOW else _TRUSTED,
         largest,
     )
@@ -71,7 +58,7 @@ def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: Ledger, 
     arrived = floored = column = 0
     for row in range(len(changes.source)):
         source, target = wide(changes.source[row]), wide(changes.target[row])
-        look_ahead(ledger, row)
+        look_ahead(ledger.accounts, ledger.arcs, (nodes.degree, nodes.last_link), changes, row)
         operation, tick = changes.operation[row], changes.tick[row]
         epoch = epoch_at(terms, 0, row, tick)
         while floored < arrived and _at_floor(terms, tick - nodes.birth[floored]):
@@ -101,8 +88,8 @@ def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: Ledger, 
             change_end(ledger, end, (end == target) != changes.turned[row], sign, row, epoch)
             reweigh(ledger, end, floored, epoch)
         for bit, taker, giver in ((BARS_SOURCE, source, target), (BARS_TARGET, target, source)):
-            if plan.bars[row] & bit and whole(ledger, taker) == whole(ledger, giver):
-                change_arc(ledger, giver, taker, sign)
+            if plan.bars[row] & bit:
+                change_neighbour(ledger, giver, taker, sign)
 
 
 @inlined

@@ -65,17 +65,15 @@ def blank_nodes(count: int, directed: bool, terms: int = 0) -> Nodes:
 
 
 @inlined
-def change_degree(nodes: Nodes, node: int, is_target: bool, sign: int, row: int, directed: bool) -> None:
+def change_degree(nodes: Nodes, node: int, is_target: bool, sign: int, directed: bool) -> None:
     nodes.degree[node] += sign
     if directed:
         (nodes.in_degree if is_target else nodes.out_degree)[node] += sign
-    if sign > 0:
-        nodes.last_link[node] = row
 
 
 @inlined
 def note_link(terms: Terms, term: int, nodes: Nodes, node: int, row: int) -> None:
-    """Call it for an added link, before `change_degree`."""
+    """Call it for an added link, before `last_link` is moved."""
     settings = terms.settings[term]
     if settings.activity_power:
         faded = np.exp2((nodes.last_link[node] - row) * settings.recency_rate / settings.activity_power)

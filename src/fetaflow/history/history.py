@@ -150,7 +150,7 @@ class History:
 
     def degrees(self) -> Array:
         """The final degree of each node."""
-        degree = touches(self.source, self.target, self.nodes)
+        degree = touches(self.source, self.target, self.nodes).astype(np.int64)
         if self.links < len(self):
             removed = self.operation == REMOVE
             degree -= 2 * touches(self.source[removed], self.target[removed], self.nodes)

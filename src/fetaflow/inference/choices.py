@@ -1,7 +1,7 @@
 """The choices in a history, and all that scoring them needs whatever the model."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,14 +9,19 @@ import numpy as np
 from fetaflow.engine.codes import BARS_SOURCE, BARS_TARGET, CODES_OF, MORE, REMOVE, Array, Changes, Plan
 from fetaflow.engine.counting import touches
 from fetaflow.engine.held import HeldLinks, hold_links
-from fetaflow.engine.operations import BARRED, LARGEST_DEGREE, LINKED_NODES, TARGET_DEGREE, trace_degrees
+from fetaflow.engine.incidence import Incidence, incidence
+from fetaflow.engine.threads import parallel_map
+from fetaflow.engine.tracing import LARGEST_DEGREE, ROW, SIZES, SOURCE_DEGREE, TARGET_DEGREE, trace
 from fetaflow.engine.triangles import Triangles, find_triangles
 from fetaflow.engine.weights import blank_nodes
 from fetaflow.errors import FetaflowError
 from fetaflow.history import History
-from fetaflow.history.history import nodes_after, require_history, ticks
+from fetaflow.history.history import require_history, ticks
+from fetaflow.models import Term
 from fetaflow.models.model import OPERATIONS
 from fetaflow.models.tables import Population
+
+from .slots import CHUNK, change_probabilities
 
 
 @dataclass(frozen=True)
@@ -37,9 +42,10 @@ class ChoiceSets:
     @cached_property
     def null_log_likelihood(self) -> float:
         """That of `random`."""
-        if len(self.size) < 4:
-            return float(-np.log(self.size).sum())
-        return float(np.log((1 / self.size[2] + 1 / self.size[3]) / self.size[0]).sum())
+        total = 0.0
+        for start in range(0, len(self.rows), CHUNK):
+            total += np.log(change_probabilities(1 / self.size[:, start : start + CHUNK])).sum()
+        return float(total)
 
     @property
     def choices(self) -> int:
@@ -59,52 +65,61 @@ class Choices:
         self.changes = Changes(source, target, operation, tick, turned, history.directed)
         # A copy, so that the choices can be remembered for as long as the original lives, and no longer.
         self.history = history.head(len(history))
-        nodes, before = history.nodes, np.empty((5, len(history)), np.int32)
-        trace_degrees(
-            self.changes, blank_nodes(nodes, history.directed), np.zeros(2 * nodes + 1, np.int32), before
-        )
-        largest = int(before[LARGEST_DEGREE].max(initial=0)) + 1
-        self.population = Population(nodes, history.attributes, history.directed, largest)
-        self._touched, self._removed = self._touches(slice(None)), self._touches(operation == REMOVE)
         self.bars = np.full(len(history), BARS_SOURCE | BARS_TARGET, np.int8)
         if history.directed:
             self.bars = np.where(turned, np.int8(BARS_TARGET), np.int8(BARS_SOURCE))
-        self.sets = {name: self._sets(name, before, most) for name in OPERATIONS}
+        wanted = [self._wanted(name, most) for name in OPERATIONS]
+        edges = np.cumsum([0, *map(np.count_nonzero, wanted)])
+        nodes, removes = history.nodes, np.flatnonzero(operation == REMOVE)
+        found, questions = np.empty((8, edges[-1]), np.int32), np.zeros((len(wanted), nodes), np.int32)
+        state, tally = (
+            blank_nodes(nodes, history.directed),
+            np.zeros(2 * nodes * bool(len(removes)), np.int32),
+        )
+        largest = trace(
+            self.changes, reduce(np.logical_or, wanted), state, tally, edges.copy(), found, questions
+        )
+        self.population = Population(nodes, history.attributes, history.directed, largest + 1)
+        removed = touches(source[removes], target[removes], nodes)
+        self._touched = state.degree + 2 * removed
+        self._added = self._touched - removed
+        self.sets = {
+            name: self._sets(
+                name, wanted[place], found[:, edges[place] : edges[place + 1]], questions[place] + removed
+            )
+            for place, name in enumerate(OPERATIONS)
+        }
 
-    def _touches(self, rows: Array | slice) -> Array:
-        return touches(self.changes.source[rows], self.changes.target[rows], self.history.nodes)
-
-    def _sets(self, name: str, before: Array, most: int | None) -> ChoiceSets:
-        operation, codes, directed = self.changes.operation, CODES_OF[name], self.history.directed
+    def _wanted(self, name: str, most: int | None) -> Array:
+        operation, codes = self.changes.operation, CODES_OF[name]
         wanted = (operation >= codes[0]) & (operation <= codes[-1])
         wanted[: self.history.warmup] = False
         if most and (count := np.count_nonzero(wanted)) > most:
             wanted &= np.random.default_rng(0).random(len(wanted)) < most / count
-        rows = np.flatnonzero(wanted)
-        barred = [BARRED] if directed or name == "new" else [BARRED, TARGET_DEGREE]
-        size = np.empty((1 if name == "new" else 2 * len(barred), len(rows)), np.int32)
-        first, second = size[: len(size) // 2], size[len(size) // 2 :]
-        for own, place in zip(second, barred, strict=True):
-            before[place].take(rows, out=own, mode="clip")
-        if name == "remove":
-            first[:] = before[LINKED_NODES].take(rows)
-        else:
-            nodes = (nodes_after(operation) if len(self.history.step_starts) else self.changes.tick).take(
-                rows
-            )
-            first[:] = nodes
-            np.subtract(nodes - 1, second, out=second)
-        # An inner link asks about both its ends, and a newcomer's further link about the newcomer.
-        asking = rows[operation[rows] == MORE] if name == "new" else rows[: len(rows) * (name == "inner")]
-        askers = self.changes.source.take(asking)
-        others = askers if name == "new" else self.changes.target.take(asking)
-        questions = self._removed + touches(askers, others, self.history.nodes) // (1 + (name == "new"))
-        plan = Plan(wanted, self.bars, self._touched - self._removed, self._touched, questions)
+        return wanted
+
+    def _sets(self, name: str, wanted: Array, found: Array, questions: Array) -> ChoiceSets:
+        directed = self.history.directed
+        plan = Plan(wanted, self.bars, self._added, self._touched, questions, name == "remove")
         plans = [plan]
         if directed and (inward := wanted & self.changes.turned).any():
             mirrored = plan._replace(wanted=inward, bars=self.bars ^ np.int8(BARS_SOURCE | BARS_TARGET))
             plans = [plan._replace(wanted=wanted & ~inward), mirrored]
-        return ChoiceSets(rows, size, before[:2].take(rows, axis=1), before[LARGEST_DEGREE].take(rows), plans)
+        size, degree = (
+            found[SIZES[1 if name == "new" else 2 if directed else 4]],
+            found[SOURCE_DEGREE : TARGET_DEGREE + 1],
+        )
+        return ChoiceSets(found[ROW], size, degree, found[LARGEST_DEGREE], plans)
+
+    @cached_property
+    def nodes_reaching(self) -> Array:
+        """By degree, the nodes that can have reached it and no more."""
+        largest = self.population.largest_degree
+        return np.bincount(self._added.clip(max=largest), minlength=largest + 1)
+
+    @cached_property
+    def touching(self) -> Incidence:
+        return incidence(self.history.source, self.history.target, self.history.nodes)
 
     @cached_property
     def held_links(self) -> HeldLinks:
@@ -124,6 +139,16 @@ class Choices:
         as_third = touches(self.triangles.third, self.triangles.third, nodes) // 2
         as_end = sum(np.bincount(end, closed, nodes) for end in self.changes[:2])
         return as_third, int(min((as_third + as_end).max(), len(self.history)))
+
+    def prepare_for(self, term: Term, operation: str) -> None:
+        """Work out what replays share before they start, or each thread would."""
+        needs = {
+            "triangle_counts": term.uses("triangles"),
+            "triangles": term.uses("closure"),
+            "held_links": term.uses("closure", "reciprocal"),
+            "touching": operation == "remove" and not term.uses("closure", "reciprocal"),
+        }
+        parallel_map(partial(getattr, self), filter(needs.get, needs), len(self.history))
 
     @property
     def count(self) -> int:

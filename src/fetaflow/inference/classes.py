@@ -12,7 +12,7 @@ from fetaflow.models.components import MISSING
 
 from .choices import Choices
 from .mixing import served
-from .probabilities import weights_and_totals
+from .replays import weights_and_totals
 
 MOST_CATEGORIES = 50
 _FEWEST_CHOICES = 20  # in a range of degrees

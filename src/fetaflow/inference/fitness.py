@@ -20,7 +20,7 @@ from fetaflow.models import Factor, Formula, Model, Term
 from .choices import Choices
 from .classes import degree_classes
 from .fitting import Fit, fit_split, split
-from .probabilities import weights_and_totals
+from .replays import weights_and_totals
 
 ATTRIBUTE = "estimated_fitness"
 _STRENGTHS = (1024.0, 64.0, 16.0, 8.0, 4.0, 2.0, 1.0, 0.5, 0.25)

@@ -16,8 +16,9 @@ from fetaflow.engine.codes import Array
 from fetaflow.models import Model
 
 from .choices import Choices
-from .mixing import mixture, order_shares, served
+from .mixing import mixture, served
 from .probabilities import choice_table
+from .slots import order_shares
 
 _NO_ESTIMATE = "no finite estimate"
 _MOST_STEPS = 100

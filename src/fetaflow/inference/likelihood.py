@@ -14,8 +14,9 @@ from fetaflow.models.tables import ExtremeWeightsError
 
 from .choices import Choices
 from .classes import with_classes
-from .mixing import CHUNK, change_probabilities, mixture, served
+from .mixing import mixture, served
 from .probabilities import choice_table
+from .slots import CHUNK, change_probabilities
 
 # Shape numbers are differentiated by central differences, so a component needs no derivative of its own.
 STEP = 1e-4

@@ -8,10 +8,8 @@ from fetaflow.engine.codes import Array
 from fetaflow.models import Part, Term
 
 from .choices import Choices
-from .probabilities import choice_table
-
-CHUNK = 8192  # changes at a time: the work on so many stays in the processor's cache
-_HELD_AT_ONCE = 32_000_000  # probabilities
+from .probabilities import table_in_pieces
+from .slots import CHUNK
 
 
 def served(part: Part, choices: Choices, operation: str) -> Array:
@@ -45,32 +43,11 @@ def mixture(
 
 
 def model_mixture(choices: Choices, operation: str, parts: Sequence[Part]) -> Array:
-    """The model's probability for each slot. Only a few terms' probabilities are held at a time."""
-    terms = list(dict.fromkeys(term for part in parts for weight, term in part.formula if weight))
-    masks, mixed = (
-        [served(part, choices, operation) for part in parts],
-        np.zeros(choices.sets[operation].size.shape),
-    )
-    # Not by the number of threads, which must not change the order of a sum.
-    batch = max(2, _HELD_AT_ONCE // mixed.size)
-    for start in range(0, len(terms), batch):
-        mixture(parts, masks, choice_table(choices, operation, terms[start : start + batch]), mixed)
+    """The model's probability for each slot."""
+    terms = (term for part in parts for weight, term in part.formula if weight)
+    masks = [served(part, choices, operation) for part in parts]
+    mixed = np.zeros(choices.sets[operation].size.shape)
+    for columns, table in table_in_pieces(choices, operation, terms):
+        own = [mask if mask.shape[1] == 1 else mask[:, columns] for mask in masks]
+        mixture(parts, own, table, mixed[:, columns])
     return mixed
-
-
-def order_probabilities(mixed: Array) -> Array:
-    """A row for each order in which a change's nodes could have been chosen."""
-    orders = len(mixed) // 2
-    return mixed[:orders] * mixed[orders:] if orders else mixed
-
-
-def change_probabilities(mixed: Array) -> Array:
-    by_order = order_probabilities(mixed)
-    return by_order[0] if len(by_order) == 1 else by_order[0] + by_order[1]
-
-
-def order_shares(mixed: Array) -> Array:
-    """For each slot, its order's share of the change's probability."""
-    by_order = order_probabilities(mixed)
-    shares = np.divide(by_order, by_order.sum(axis=0), out=np.zeros_like(by_order), where=by_order > 0)
-    return np.tile(shares, (min(len(mixed), 2), 1))

@@ -1,130 +1,83 @@
 """The choice table: a term's probability of each observed choice."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from fetaflow.engine.codes import (
-    FIRST_TOTAL,
-    SOURCE_TOTAL,
-    SOURCE_WEIGHT,
-    TARGET_TOTAL,
-    TARGET_WEIGHT,
-    Array,
-    Plan,
-)
-from fetaflow.engine.pairs import replay_closure, replay_reciprocal
-from fetaflow.engine.replay import replay
+from fetaflow.engine.codes import Array
 from fetaflow.engine.threads import parallel_map
-from fetaflow.engine.triangles import NO_TRIANGLES
-from fetaflow.engine.weights import Terms
-from fetaflow.history.history import nodes_after
 from fetaflow.models import Term
 from fetaflow.models.formula import RANDOM
-from fetaflow.models.tables import compile_terms
 
-from .choices import Choices, ChoiceSets
+from .choices import Choices
+from .replays import Replay, Slots, replays
 
-# By the number of slots: where a replay puts each slot's chosen weight and its choice set's total.
-_SLOTS = {
-    1: ((TARGET_WEIGHT, SOURCE_TOTAL),),
-    2: ((SOURCE_WEIGHT, FIRST_TOTAL), (TARGET_WEIGHT, SOURCE_TOTAL)),
-    4: (
-        (SOURCE_WEIGHT, FIRST_TOTAL),
-        (TARGET_WEIGHT, FIRST_TOTAL),
-        (TARGET_WEIGHT, SOURCE_TOTAL),
-        (SOURCE_WEIGHT, TARGET_TOTAL),
-    ),
-}
+_HELD_AT_ONCE = 32_000_000  # probabilities
+
+Table = dict[Term, Array]  # each term's probabilities, by slot and scored change
 
 
-def choice_table(choices: Choices, operation: str, terms: Iterable[Term]) -> dict[Term, Array]:
-    """Each term's probabilities, by slot and scored change."""
-    distinct = list(dict.fromkeys(terms))
-    if any(term.uses("triangles", "closure") for term in distinct):
-        _ = choices.triangles  # once, not in each thread
-    found = parallel_map(lambda term: probabilities(choices, operation, term), distinct, len(choices.history))
-    return dict(zip(distinct, found, strict=True))
-
-
-def probabilities(choices: Choices, operation: str, term: Term) -> Array:
-    """A term whose total over a choice set is zero acts as `random`."""
-    size = choices.sets[operation].size
-    if term == RANDOM or not size.size:
-        return 1.0 / size
-    result = np.empty(size.shape)
-    for slot, (weight, total) in enumerate(weights_and_totals(choices, operation, term)):
-        with np.errstate(invalid="ignore", divide="ignore"):
-            np.divide(weight, total, out=result[slot])
-        empty = np.flatnonzero(total <= 0)
-        result[slot, empty] = 1.0 / size[slot, empty]
-    if term.uses("group") and len(size) > 1:  # a first choice has nobody to be the same as
-        rest = tuple(factor for factor in term.factors if factor.component.basis != "group")
-        result[: len(size) // 2] = probabilities(choices, operation, Term(rest or RANDOM.factors))[
-            : len(size) // 2
-        ]
-    return result
-
-
-def weights_and_totals(choices: Choices, operation: str, term: Term) -> list[tuple[Array, Array]]:
-    """For each slot, the chosen nodes' weights and the totals over their choice sets."""
-    sets, changes, population = choices.sets[operation], choices.changes, choices.population
-    if term.uses("triangles"):
-        population = replace(population, most_triangles=choices.triangle_counts[1])
-    compiled = compile_terms([term], population)
-    if term.uses("reciprocal"):
-        sums = _by_each_plan(sets, lambda plan: replay_reciprocal(changes, plan, choices.held_links))
-    elif term.uses("closure"):
-        given = choices.held_links, choices.triangles, compiled.by_degree[0], operation == "remove"
-        sums = _by_each_plan(sets, lambda plan: replay_closure(changes, plan, *given))
-    elif compiled.settings["slope"][0]:
-        level, slope = (_replay(choices, sets, part) for part in _split_decay(compiled, choices))
-        sums = level - slope * changes.tick[sets.rows]
-    else:
-        sums = _replay(choices, sets, compiled)
-    slots = [(sums[weight], sums[total]) for weight, total in _SLOTS[len(sets.size)]]
-    if term.uses("inverse"):
-        ceiling = compiled.ceiling[0, sets.largest_degree]
-        return [
-            (ceiling - w, ceiling * size - total) for (w, total), size in zip(slots, sets.size, strict=True)
-        ]
-    return slots
-
-
-def _by_each_plan(sets: ChoiceSets, run: Callable[[Plan], Array]) -> Array:
-    if len(sets.plans) == 1:
-        return run(sets.plans[0])
-    sums = np.empty((5, len(sets.rows)))
-    for plan in sets.plans:
-        sums[:, plan.wanted[sets.rows]] = run(plan)
-    return sums
-
-
-def _replay(choices: Choices, sets: ChoiceSets, term: Terms) -> Array:
-    triangles, as_third = NO_TRIANGLES, np.zeros(1, np.int64)
-    if term.settings["uses_triangles"][0]:
-        triangles, as_third = choices.triangles, choices.triangle_counts[0]
-    if term.settings["uses_groups"][0]:  # a node in no group is the same as nobody
-        term = _times(term, term.group >= 0)
-    return _by_each_plan(
-        sets,
-        lambda plan: replay(choices.changes, plan._replace(changes=plan.changes + as_third), triangles, term),
+def choice_table(choices: Choices, operation: str, terms: Iterable[Term]) -> Table:
+    size, distinct = choices.sets[operation].size, dict.fromkeys(terms)
+    table = {term: 1.0 / size for term in distinct if term == RANDOM or not size.size}
+    return table | _run(
+        choices, operation, replays(choices, operation, (t for t in distinct if t not in table))
     )
 
 
-def _times(term: Terms, by_node: Array) -> Terms:
-    settings = term.settings.copy()
-    settings["uses_nodes"] = True
-    return term._replace(settings=settings, by_node=by_node * (term.by_node if term.by_node.size else 1.0))
+def table_in_pieces(choices: Choices, operation: str, terms: Iterable[Term]) -> Iterator[tuple[slice, Table]]:
+    """The choice table, some terms or some changes at a time, so that it is never held whole."""
+    size, distinct = choices.sets[operation].size, dict.fromkeys(terms)
+    if RANDOM in distinct:
+        yield slice(None), {RANDOM: 1.0 / size}
+    waiting = replays(choices, operation, (term for term in distinct if term != RANDOM))
+    if len(waiting) == 1:
+        for columns, found in waiting[0].stretches:
+            yield columns, _table(choices, operation, waiting[0].terms, columns, found)
+        return
+    while waiting:
+        # Not by the number of threads, which must not change the order of a sum.
+        held = np.cumsum([len(replay.terms) * size.size for replay in waiting])
+        count = max(2, np.count_nonzero(held <= _HELD_AT_ONCE))
+        yield slice(None), _run(choices, operation, waiting[:count])
+        del waiting[:count]
 
 
-def _split_decay(term: Terms, choices: Choices) -> list[Terms]:
-    """Linear decay is level - slope * tick, where neither part changes until the node reaches the floor."""
-    rate, floor = term.settings[["slope", "floor"]][0]
-    births = np.repeat(choices.changes.tick, np.diff(nodes_after(choices.changes.operation), prepend=0))
-    doubled, ones = Terms(*(np.repeat(table, 2, axis=0) for table in term)), np.ones(len(births))
-    return [
-        _times(doubled, np.stack(rows))
-        for rows in ((1 + rate * births, floor * ones), (rate * ones, 0 * ones))
-    ]
+def _run(choices: Choices, operation: str, waiting: list[Replay]) -> Table:
+    def whole(replay: Replay) -> Table:
+        table = {term: np.empty(choices.sets[operation].size.shape) for term in replay.terms}
+        for columns, found in replay.stretches:
+            for term, slots in zip(replay.terms, found, strict=True):
+                _divide(choices, operation, term, columns, slots, table[term][:, columns])
+        return table
+
+    return {
+        term: own
+        for table in parallel_map(whole, waiting, len(choices.history))
+        for term, own in table.items()
+    }
+
+
+def _table(choices: Choices, operation: str, terms: list[Term], columns: slice, found: list[Slots]) -> Table:
+    shape = choices.sets[operation].size[:, columns].shape
+    return {
+        term: _divide(choices, operation, term, columns, slots, np.empty(shape))
+        for term, slots in zip(terms, found, strict=True)
+    }
+
+
+def _divide(
+    choices: Choices, operation: str, term: Term, columns: slice, slots: Slots, result: Array
+) -> Array:
+    """A term whose total over a choice set is zero acts as `random`."""
+    for own, (weight, total), size in zip(
+        result, slots, choices.sets[operation].size[:, columns], strict=True
+    ):
+        with np.errstate(invalid="ignore", divide="ignore"):
+            np.divide(weight, total, out=own)
+        if total.min(initial=1) <= 0:
+            np.divide(1.0, size, out=own, where=total <= 0)
+    if term.uses("group") and (firsts := len(result) // 2):  # a first choice has nobody to be the same as
+        rest = Term(tuple(f for f in term.factors if f.component.basis != "group") or RANDOM.factors)
+        result[:firsts] = choice_table(choices, operation, [rest])[rest][:firsts, columns]
+    return result

@@ -10,7 +10,8 @@ from fetaflow.history import History
 from fetaflow.models import Model, ModelSpec
 
 from .choices import Choices, extract_choices
-from .mixing import change_probabilities, model_mixture
+from .mixing import model_mixture
+from .slots import change_probabilities
 
 
 def evaluate(history: History | Choices, model: ModelSpec) -> pd.DataFrame:
@@ -40,9 +41,9 @@ def log_probabilities(choices: Choices, model: Model, operation: str) -> Array:
     if not sets.choices:
         return np.zeros(0)
     model.require_fitted(operation)
-    mixed = model_mixture(choices, operation, model.parts(operation))
+    found = change_probabilities(model_mixture(choices, operation, model.parts(operation)))
     with np.errstate(divide="ignore"):
-        return np.log(change_probabilities(mixed))
+        return np.log(found, out=found)
 
 
 def score(choices: Choices, model: Model, fitted: Mapping[str, int]) -> pd.DataFrame:

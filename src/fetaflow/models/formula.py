@@ -61,6 +61,10 @@ class Term:
     def uses(self, *bases: str) -> bool:
         return any(factor.component.basis in bases for factor in self.factors)
 
+    def goes_by(self, *bases: str) -> bool:
+        """Whether its weight depends on these alone."""
+        return all(factor.name == "random" or factor.component.basis in bases for factor in self.factors)
+
     @property
     def shapes(self) -> list[Parameter]:
         """The numbers left to fit, in the order written."""

@@ -9,9 +9,9 @@ from fetaflow.engine.codes import Array
 from fetaflow.inference import Choices
 from fetaflow.inference.comparison import block_error
 from fetaflow.inference.likelihood import Likelihood
-from fetaflow.inference.mixing import change_probabilities
 from fetaflow.inference.optimiser import climb
 from fetaflow.inference.probabilities import choice_table
+from fetaflow.inference.slots import change_probabilities
 from fetaflow.models import Formula, Model, Term
 from fetaflow.models.formula import RANDOM
 

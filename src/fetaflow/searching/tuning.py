@@ -14,8 +14,10 @@ import numpy as np
 from fetaflow.engine.codes import Array
 from fetaflow.engine.threads import parallel_map
 from fetaflow.inference import Choices
-from fetaflow.inference.mixing import change_probabilities, order_shares, served
-from fetaflow.inference.probabilities import probabilities, weights_and_totals
+from fetaflow.inference.mixing import served
+from fetaflow.inference.probabilities import choice_table
+from fetaflow.inference.replays import weights_and_totals
+from fetaflow.inference.slots import change_probabilities, order_shares
 from fetaflow.models import Factor, Formula, Model, Part, Term
 from fetaflow.models.components import ALONE
 from fetaflow.models.formula import DEGREE, RANDOM
@@ -102,7 +104,7 @@ class Tuner:
             self._parts.append(_Tuned(part, slots, ranges[slots], own, np.array(part.formula.weights), curve))
 
     def _table(self, term: Term) -> _Table:
-        base = probabilities(self._choices, self._operation, term).ravel()
+        base = choice_table(self._choices, self._operation, [term])[term].ravel()
         if term.uses(*ALONE, "group") or term.factors[0].name in ("singleton", "doubleton", "degree_range"):
             return _Table(base, None)
         totals = np.zeros((len(self._starts), len(base)))

@@ -55,14 +55,16 @@ class Runner:
             for since, stop in zip(times, [*stops, len(self._schedule)], strict=True)
         ]
         self._terms = list(number)
-        self._banded = max(DEGREES, key=lambda basis: sum(_goes_by(term, basis) for term in self._terms))
+        self._banded = max(
+            DEGREES, key=lambda basis: sum(term.goes_by(basis, "group") for term in self._terms)
+        )
         self._network = self._blank_network(needed, matching)
         self._compile(_FIRST_TABLE_DEGREE)
 
     def _method(self, term: Term) -> int:
         if term.uses("closure", "reciprocal", "inverse"):
             return BY_REJECTION if term.uses("inverse") else BY_PAIRS
-        return BY_BANDS if _goes_by(term, self._banded) else BY_TREE
+        return BY_BANDS if term.goes_by(self._banded, "group") else BY_TREE
 
     def _blank_network(self, needed: list[str], matching: bool) -> Network:
         nodes, history, operation = self._nodes, self._history, self._history.operation
@@ -152,10 +154,3 @@ class Runner:
     def finish(self) -> History:
         self.run_to(len(self._schedule))
         return self._history
-
-
-def _goes_by(term: Term, degree: str) -> bool:
-    """Whether the term's weight depends on this kind of degree alone."""
-    return all(
-        factor.name == "random" or factor.component.basis in (degree, "group") for factor in term.factors
-    )

@@ -1,0 +1,108 @@
+"""Where a replay keeps each link, so that a total over a node's neighbours is cheap.
+
+Hubs choose most, and have the most neighbours. So each link is two arcs, from a node's weight to its
+neighbour's sum, and each arc is kept where it costs less: the giver pushes its changes to the taker, or the
+taker pulls the weight when asked. A link then costs about the smaller of its degrees.
+
+Invariant: for a node with questions left, its pushed sum plus the weights on its pull list is the total
+over its neighbours.
+"""
+
+import numpy as np
+
+from .codes import INNER, MORE, Array, Changes, Plan
+from .compiling import inlined, view
+from .memory import FITS_CACHE, prefetch
+
+_MANY = 2**16 - 1
+
+# What these functions need in a node's account.
+ARC_FIELDS = [
+    ("middle", np.int32),  # its place in the arcs: pulls lie before, pushes after
+    ("pulls", np.int32),
+    ("pushes", np.int32),
+    ("questions_left", np.int32),
+    ("questions", np.uint16),  # this and the next stop at _MANY
+    ("changes", np.uint16),
+]
+
+
+def blank_arcs(plan: Plan) -> Array:
+    return np.empty(2 * plan.links.sum(), np.int32)
+
+
+@inlined
+def open_accounts(accounts: Array, plan: Plan) -> None:
+    used = 0
+    for node in range(len(plan.links)):
+        account = accounts[node]
+        account.middle = used + plan.links[node]
+        account.questions_left = plan.questions[node]
+        account.changes, account.questions = min(plan.changes[node], _MANY), min(plan.questions[node], _MANY)
+        used += 2 * plan.links[node]
+
+
+@inlined
+def look_ahead(accounts: Array, arcs: Array, by_node: tuple[Array, ...], changes: Changes, row: int) -> None:
+    """Fetch later rows' accounts and other values, and then their arcs."""
+    if len(accounts) < FITS_CACHE or row + 16 >= len(changes.source):
+        return
+    for ends in (changes.source, changes.target):
+        prefetch(accounts, ends[row + 16])
+        for values in by_node:
+            prefetch(values, ends[row + 16])
+        account = accounts[np.uint32(ends[row + 6])]
+        if account.questions_left:
+            prefetch(arcs, account.middle - account.pulls)
+        if account.pushes:
+            prefetch(arcs, account.middle)
+
+
+@view
+def pulled(arcs: Array, account: np.record) -> Array:
+    return arcs[account.middle - account.pulls : account.middle]
+
+
+@view
+def pushed_to(arcs: Array, account: np.record) -> Array:
+    return arcs[account.middle : account.middle + account.pushes]
+
+
+@inlined
+def count_question(accounts: Array, source: int, target: int, operation: int, directed: bool) -> None:
+    if operation in (MORE, INNER):
+        accounts[source].questions_left -= 1
+        accounts[target].questions_left -= operation == INNER and not directed
+
+
+@inlined
+def pushes(accounts: Array, giver: int, taker: int) -> bool:
+    return accounts[giver].changes < accounts[taker].questions
+
+
+@inlined
+def change_arc(accounts: Array, arcs: Array, giver: int, taker: int, sign: int) -> bool:
+    """Add or remove the arc. Return whether the giver's weight is to enter or leave the pushed sum."""
+    giving, taking = accounts[giver], accounts[taker]
+    # Every removal counts as a question, so an arc that is skipped is never looked for.
+    if sign > 0 and taking.questions_left == 0:
+        return False
+    if pushes(accounts, giver, taker):
+        _toggle(arcs, giving.middle + giving.pushes + min(sign, 0), -1, taker, sign)
+        giving.pushes += sign
+        return True
+    _toggle(arcs, taking.middle - taking.pulls - max(sign, 0), 1, giver, sign)
+    taking.pulls += sign
+    return False
+
+
+@inlined
+def _toggle(arcs: Array, last: int, inward: int, node: int, sign: int) -> None:
+    """Put the node at a list's last place, or take it out by moving the last one over it."""
+    if sign > 0:
+        arcs[last] = node
+    else:
+        place = last
+        while arcs[place] != node:
+            place += inward
+        arcs[place] = arcs[last]
