@@ -43,19 +43,25 @@ def open_accounts(accounts: Array, plan: Plan) -> None:
 
 
 @inlined
-def look_ahead(accounts: Array, arcs: Array, by_node: tuple[Array, ...], changes: Changes, row: int) -> None:
-    """Fetch later rows' accounts and other values, and then their arcs."""
-    if len(accounts) < FITS_CACHE or row + 16 >= len(changes.source):
-        return
-    for ends in (changes.source, changes.target):
-        prefetch(accounts, ends[row + 16])
-        for values in by_node:
-            prefetch(values, ends[row + 16])
-        account = accounts[np.uint32(ends[row + 6])]
-        if account.questions_left:
-            prefetch(arcs, account.middle - account.pulls)
-        if account.pushes:
+def look_ahead(accounts: Array, by_node: tuple[Array, ...], changes: Changes, row: int) -> None:
+    """Fetch a later row's accounts and other values."""
+    if len(accounts) >= FITS_CACHE and row + 16 < len(changes.source):
+        for end in (changes.source[row + 16], changes.target[row + 16]):
+            prefetch(accounts, end)
+            for values in by_node:
+                prefetch(values, end)
+
+
+@inlined
+def look_ahead_at_arcs(accounts: Array, arcs: Array, sums: Array, changes: Changes, row: int) -> None:
+    """For a nearer row, whose accounts have come. `new` links need none of it: only a newcomer asks."""
+    if len(accounts) >= FITS_CACHE and row + 6 < len(changes.source):
+        for end in (changes.source[row + 6], changes.target[row + 6]):
+            account = accounts[np.uint32(end)]
+            prefetch(arcs, account.middle - account.pulls - 1)
             prefetch(arcs, account.middle)
+            prefetch(arcs, account.middle + account.pushes)
+            prefetch(sums, end)
 
 
 @view

@@ -39,4 +39,4 @@ class Plan(NamedTuple):
     links: Array  # by node, as are the next two
     changes: Array
     questions: Array
-    removing: bool  # whether the rows are removals
+    operation: int  # of the wanted rows; ARRIVE stands for all of `new`

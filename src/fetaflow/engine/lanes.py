@@ -16,6 +16,7 @@ from .arcs import (
     change_arc,
     count_question,
     look_ahead,
+    look_ahead_at_arcs,
     open_accounts,
     pulled,
     pushed_to,
@@ -70,7 +71,7 @@ class _Ledger(NamedTuple):
 
 def in_digits(weights: Array, nodes_reaching: Array) -> Digits:
     """`nodes_reaching[k]` counts the nodes whose degree may reach k and no more, which bounds any sum."""
-    largest_sum = np.maximum.accumulate(weights) @ nodes_reaching
+    largest_sum = (np.maximum.accumulate(weights) * nodes_reaching).sum()
     finest = weights[weights > 0].min(initial=math.inf) * 2.0**-_WEIGHT_BITS
     unit, rest = 2.0 ** (math.frexp(max(largest_sum, weights.max()))[1] - _SUM_BITS), weights
     values, units = [], []
@@ -98,7 +99,7 @@ def replay_lanes(
         np.zeros((len(tables), levels)),
         np.zeros((len(tables), LANES)),
         (int(basis != "in_degree"), int(basis != "out_degree")),
-        plan.removing,
+        plan.operation == REMOVE,
     )
     lane = 0
     for term, (weights, values, units) in enumerate(tables):
@@ -115,7 +116,9 @@ def _replay(changes: Changes, plan: Plan, ledger: _Ledger, first: int, stop: int
     if first == 0:
         open_accounts(accounts, plan)
     for row in range(first, stop):
-        look_ahead(accounts, ledger.arcs, (ledger.level,), changes, row)
+        look_ahead(accounts, (ledger.level,), changes, row)
+        if plan.operation >= INNER:
+            look_ahead_at_arcs(accounts, ledger.arcs, sums, changes, row)
         source, target, operation = (
             wide(changes.source[row]),
             wide(changes.target[row]),

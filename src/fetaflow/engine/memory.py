@@ -19,7 +19,10 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         view = context.make_array(array)(context, builder, arguments[0])
-        item = builder.gep(view.data, [context.cast(builder, arguments[1], index, types.intp)])
+        place = context.cast(builder, arguments[1], index, types.intp)
+        for length in cgutils.unpack_tuple(builder, view.shape)[1:]:
+            place = builder.mul(place, length)
+        item = builder.gep(view.data, [place])
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for_reading, keep_close, data = map(cgutils.int32_t, (0, 3, 1))

@@ -106,7 +106,7 @@ def replay_closure(
         np.zeros(2 * links, np.int32),
         np.zeros(links, _PUSHED),
         by_degree,
-        plan.removing,
+        plan.operation == REMOVE,
         np.empty((len(plan.links), 2), np.int64),
     )
     _closure(changes, plan, triangles, pairs, result)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from .arcs import blank_arcs, look_ahead, open_accounts
-from .codes import ARRIVE, BARS_SOURCE, BARS_TARGET, PAIR, REMOVE, Array, Changes, Plan
+from .arcs import blank_arcs, look_ahead, look_ahead_at_arcs, open_accounts
+from .codes import ARRIVE, BARS_SOURCE, BARS_TARGET, INNER, PAIR, REMOVE, Array, Changes, Plan
 from .compiling import inlined, kernel, wide
 from .incidence import Incidence
 from .ledger import ACCOUNT, Ledger, change_end, change_neighbour, reweigh
@@ -42,7 +42,7 @@ def replay(changes: Changes, plan: Plan, triangles: Triangles, touching: Inciden
         changes,
         touching,
         np.zeros(2, np.int64),
-        plan.removing,
+        plan.operation == REMOVE,
         0.0 if are_whole and largest * count < _EXACT_BELOW else _TRUSTED,
         largest,
     )
@@ -58,7 +58,9 @@ def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: Ledger, 
     arrived = floored = column = 0
     for row in range(len(changes.source)):
         source, target = wide(changes.source[row]), wide(changes.target[row])
-        look_ahead(ledger.accounts, ledger.arcs, (nodes.degree, nodes.last_link), changes, row)
+        look_ahead(ledger.accounts, (nodes.degree, nodes.last_link), changes, row)
+        if plan.operation >= INNER:
+            look_ahead_at_arcs(ledger.accounts, ledger.arcs, ledger.accounts, changes, row)
         operation, tick = changes.operation[row], changes.tick[row]
         epoch = epoch_at(terms, 0, row, tick)
         while floored < arrived and _at_floor(terms, tick - nodes.birth[floored]):

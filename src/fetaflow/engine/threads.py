@@ -1,6 +1,7 @@
 """Running independent kernels side by side. Results never depend on the number of threads."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -10,10 +11,13 @@ Result = TypeVar("Result")
 
 _MOST_THREADS = 8  # each holds a replay's memory
 _WORTH_A_THREAD = 20_000  # rows
+_NAME = "fetaflow"
 
 
 def thread_count() -> int:
     """What OMP_NUM_THREADS grants, as Snakemake sets it for each job; otherwise the cores at hand."""
+    if threading.current_thread().name.startswith(_NAME):  # they are shared out already
+        return 1
     granted = os.environ.get("OMP_NUM_THREADS", "")
     if granted.isdigit():
         return max(1, min(int(granted), _MOST_THREADS))
@@ -27,5 +31,5 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item], rows
     threads = min(thread_count(), len(items))
     if threads < 2 or rows < _WORTH_A_THREAD:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads, _NAME) as pool:
         return list(pool.map(function, items))

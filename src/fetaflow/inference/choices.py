@@ -1,5 +1,6 @@
 """The choices in a history, and all that scoring them needs whatever the model."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 from weakref import WeakKeyDictionary
@@ -100,7 +101,7 @@ class Choices:
 
     def _sets(self, name: str, wanted: Array, found: Array, questions: Array) -> ChoiceSets:
         directed = self.history.directed
-        plan = Plan(wanted, self.bars, self._added, self._touched, questions, name == "remove")
+        plan = Plan(wanted, self.bars, self._added, self._touched, questions, CODES_OF[name][0])
         plans = [plan]
         if directed and (inward := wanted & self.changes.turned).any():
             mirrored = plan._replace(wanted=inward, bars=self.bars ^ np.int8(BARS_SOURCE | BARS_TARGET))
@@ -140,15 +141,16 @@ class Choices:
         as_end = sum(np.bincount(end, closed, nodes) for end in self.changes[:2])
         return as_third, int(min((as_third + as_end).max(), len(self.history)))
 
-    def prepare_for(self, term: Term, operation: str) -> None:
-        """Work out what replays share before they start, or each thread would."""
+    def prepare_for(self, operation: str, terms: Collection[Term]) -> None:
+        """Work out what these terms' replays share before they start, or each thread would."""
         needs = {
-            "triangle_counts": term.uses("triangles"),
-            "triangles": term.uses("closure"),
-            "held_links": term.uses("closure", "reciprocal"),
-            "touching": operation == "remove" and not term.uses("closure", "reciprocal"),
+            "triangles": any(term.uses("triangles", "closure") for term in terms),
+            "held_links": any(term.uses("closure", "reciprocal") for term in terms),
+            "touching": operation == "remove"
+            and any(not term.uses("closure", "reciprocal") for term in terms),
         }
-        parallel_map(partial(getattr, self), filter(needs.get, needs), len(self.history))
+        missing = [name for name, needed in needs.items() if needed and name not in vars(self)]
+        parallel_map(partial(getattr, self), missing, len(self.history))
 
     @property
     def count(self) -> int:

@@ -12,7 +12,7 @@ from fetaflow.models import Model, ModelSpec
 
 from .choices import Choices
 from .fitting import scored_part
-from .scores import log_probabilities
+from .scores import logs_by_operation
 
 BLOCKS = 20
 
@@ -29,8 +29,7 @@ def block_error(values: Array) -> float:
 def logs_in_order(choices: Choices, model: Model) -> Array:
     """Each scored change's log-probability, in the history's order."""
     rows = np.concatenate([sets.rows for sets in choices.sets.values()])
-    logs = np.concatenate([log_probabilities(choices, model, operation) for operation in choices.sets])
-    return logs[np.argsort(rows, kind="stable")]
+    return np.concatenate(list(logs_by_operation(choices, model).values()))[np.argsort(rows, kind="stable")]
 
 
 def ratio_with_interval(logs: Array, others: Array, choices: int) -> tuple[float, float, float]:

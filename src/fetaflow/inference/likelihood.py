@@ -1,26 +1,31 @@
 """One operation's log-likelihood as a function of a model's numbers, with its derivatives."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from fetaflow.engine.codes import Array
+from fetaflow.engine.lanes import LANES
+from fetaflow.engine.threads import thread_count
 from fetaflow.models import Formula, Part, Term
-from fetaflow.models.components import Parameter
+from fetaflow.models.components import DEGREES, Parameter
 from fetaflow.models.tables import ExtremeWeightsError
 
 from .choices import Choices
 from .classes import with_classes
 from .mixing import mixture, served
-from .probabilities import choice_table
+from .probabilities import Table, choice_table
 from .slots import CHUNK, change_probabilities
 
 # Shape numbers are differentiated by central differences, so a component needs no derivative of its own.
 STEP = 1e-4
 _SHORT_STEP = 1e-7
+_STEPS_AT_ONCE = 4  # each holds two tables
+
+NO_SHAPES = np.zeros(0, np.int64)
 
 
 class Shape(NamedTuple):
@@ -63,7 +68,8 @@ class Likelihood:
         self.owner = np.array([*range(len(self.terms)), *(shape.term for shape in self.shapes)])
         self.open_weights = np.array([weight is ... for part in parts for weight in part.formula.weights])
         self.masks = [served(part, choices, operation) for part in parts]
-        self.table: dict[Term, Array] = {}
+        self.table: Table = {}
+        self._ahead: Table = {}  # the moved terms that the next derivatives will need
         self._known, self._counted, self._started = (
             known or {},
             np.ones(1, bool) if counted is None else counted,
@@ -108,13 +114,17 @@ class Likelihood:
             parts.append(part._replace(formula=Formula(terms, tuple(point[places].tolist()))))
         return parts
 
-    def table_at(self, point: Array) -> list[Array]:
+    def table_at(self, point: Array, also: Sequence[Term] = ()) -> list[Array]:
         """Each term's probabilities. Those of the last point are kept, since most terms stay as they were."""
         terms = [self.term_at(place, point) for place in range(len(self.terms))]
         self.table = {
             term: kept[term] for kept in (self._known, self.table) for term in terms if term in kept
         }
-        self.table |= choice_table(self.choices, self.operation, (t for t in terms if t not in self.table))
+        if missing := [term for term in terms if term not in self.table]:
+            self._ahead = {}  # let go first
+            found = choice_table(self.choices, self.operation, [*missing, *also])
+            self.table |= {term: found[term] for term in missing}
+            self._ahead = {term: found[term] for term in also if term not in missing}
         return [self.table[term] for term in terms]
 
     def mixed(self, point: Array) -> Array:
@@ -131,9 +141,15 @@ class Likelihood:
         with np.errstate(divide="ignore"):
             return np.log(change_probabilities(self.mixed(point)))
 
-    def value(self, point: Array) -> float:
-        """Changes that are impossible at the first point asked for are left out: no numbers can save them."""
+    def value(self, point: Array, shapes: Array = NO_SHAPES, rough: bool = False) -> float:
+        """Changes that are impossible at the first point asked for are left out: no numbers can save them.
+
+        Where derivatives by `shapes` are to follow, their replays run alongside, if there is room to spare.
+        """
+        moved = [term for place in shapes[:LANES] for term in self._moved(point, [place], rough)]
+        room = LANES if all(term.goes_by(*DEGREES) for term in moved) else thread_count()
         try:
+            self.table_at(point, moved if len(moved) < room else ())
             logs = self.logs(point)
         except ExtremeWeightsError:
             if not self._started:
@@ -218,32 +234,45 @@ class Likelihood:
                 row *= mask[slot, chunk]
         return gathered
 
+    def _moved(self, point: Array, places: Sequence[int], rough: bool) -> list[Term]:
+        """The term with these of its shapes a step higher and, unless `rough`, a step lower."""
+        along = np.isin(np.arange(len(point)), places)
+        steps = (_SHORT_STEP,) if rough else (STEP, -STEP)
+        return [self.term_at(self.owner[places[0]], point + step * along) for step in steps]
+
+    def _tables_of(self, moves: list[list[Term]]) -> Iterator[list[Array]]:
+        """Each move's tables, which the caller may overwrite."""
+        for start in range(0, len(moves), _STEPS_AT_ONCE):
+            some = moves[start : start + _STEPS_AT_ONCE]
+            terms = [term for move in some for term in move]
+            table = {term: self._ahead.pop(term) for term in terms if term in self._ahead}
+            table |= choice_table(self.choices, self.operation, (term for term in terms if term not in table))
+            for move in some:
+                yield [table[term].copy() if terms.count(term) > 1 else table.pop(term) for term in move]
+
     def _forward_slopes(self, point: Array, shapes: Array, centres: dict[int, Array]) -> dict[int, Array]:
-        moved = {
-            p: self.term_at(self.owner[p], point + _SHORT_STEP * (np.arange(len(point)) == p)) for p in shapes
-        }
-        table = choice_table(self.choices, self.operation, moved.values())
+        tables = self._tables_of([self._moved(point, [place], rough=True) for place in shapes])
         return {
-            place: (table[term] - centres[self.owner[place]]) / _SHORT_STEP for place, term in moved.items()
+            place: (higher - centres[self.owner[place]]) / _SHORT_STEP
+            for place, (higher,) in zip(shapes, tables, strict=True)
         }
 
     def _shape_derivatives(
         self, point: Array, places: Array, centre: Array, sensitivity: Array
     ) -> tuple[list[Array], Array]:
         """A term's slope along each of its shapes, and its second derivatives summed over the changes."""
-        term = self.owner[places[0]]
-        weighted = sensitivity * self.masks[self.part_of[term]]
-        steps = STEP * np.eye(len(point))[places]
+        mask = self.masks[self.part_of[self.owner[places[0]]]]
+        weighted = sensitivity if mask.all() else sensitivity * mask
 
-        def slope_and_bend(step: Array) -> tuple[Array, float]:
-            ends = [self.term_at(term, point + step), self.term_at(term, point - step)]
-            table = choice_table(self.choices, self.operation, ends)
-            slope = table[ends[0]] - table[ends[1]]
-            bend = np.vdot(weighted, slope) + 2 * np.vdot(weighted, table[ends[1]] - centre)
-            slope /= 2 * STEP
-            return slope, bend / STEP**2
+        def slopes_and_bends(moves: list[list[int]]) -> Iterator[tuple[Array, float]]:
+            for higher, lower in self._tables_of([self._moved(point, move, rough=False) for move in moves]):
+                higher -= lower
+                lower -= centre
+                bend = np.einsum("sc,sc", weighted, higher) + 2 * np.einsum("sc,sc", weighted, lower)
+                higher /= 2 * STEP
+                yield higher, bend / STEP**2
 
-        slopes, own = zip(*map(slope_and_bend, steps), strict=True)
+        slopes, own = zip(*slopes_and_bends([[place] for place in places]), strict=True)
         bends = np.diag(own)
         blocks = [self.shapes[place - len(self.terms)].parameter.block for place in places]
         for block in set(blocks) - {None}:
@@ -251,10 +280,13 @@ class Likelihood:
             bends[np.ix_(own_block, own_block)] = _class_bends(
                 [slopes[i] for i in own_block], centre, weighted
             )
-        for one, other in combinations(range(len(places)), 2):
-            if blocks[one] is not None and blocks[one] == blocks[other]:
-                continue
-            both = slope_and_bend(steps[one] + steps[other])[1]
+        pairs = [
+            (one, other)
+            for one, other in combinations(range(len(places)), 2)
+            if blocks[one] is None or blocks[one] != blocks[other]
+        ]
+        together = slopes_and_bends([[places[one], places[other]] for one, other in pairs])
+        for (one, other), (_, both) in zip(pairs, together, strict=True):
             bends[one, other] = bends[other, one] = (both - own[one] - own[other]) / 2
         return list(slopes), bends
 

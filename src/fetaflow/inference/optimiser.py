@@ -5,7 +5,7 @@ import numpy as np
 from fetaflow.engine.codes import Array
 
 from .choices import Choices
-from .likelihood import Derivatives, Likelihood
+from .likelihood import NO_SHAPES, Derivatives, Likelihood
 
 TOLERANCE = 1e-6  # in log-likelihood
 _TOLERANCE_FOR_EACH = 1e-9  # change: the last step, once taken, leaves far less than it promised
@@ -13,7 +13,6 @@ _ENOUGH_TO_START = 200_000  # changes
 _MOST_STEPS = 200
 _LONGEST_SHAPE_STEP = 1.0
 _NEAR_TOLERANCE, _NEAR_STEPS = 0.1, 8  # for a long formula that a search has brought close to its peak
-NO_SHAPES = np.zeros(0, np.int64)
 
 
 def maximise(likelihood: Likelihood, start: Array | None = None) -> Array:
@@ -54,7 +53,7 @@ def climb(
     rough: bool = False,
 ) -> tuple[Array, float]:
     """The nearest peak over the open weights and the listed shapes, and its log-likelihood."""
-    value = likelihood.value(point)
+    value = likelihood.value(point, shapes if steps else NO_SHAPES, rough)
     for _ in range(steps):
         live = shapes[point[likelihood.owner[shapes]] > 0]
         basis, places = free_directions(likelihood, point, live)
@@ -67,7 +66,8 @@ def climb(
             return _within_bounds(likelihood, point + step), value + promised / 2
         for length in 0.5 ** np.arange(12):
             trial = _within_bounds(likelihood, point + length * step)
-            if (trial_value := likelihood.value(trial)) >= value + 1e-4 * length * promised - TOLERANCE / 10:
+            trial_value = likelihood.value(trial, live, rough)
+            if trial_value >= value + 1e-4 * length * promised - TOLERANCE / 10:
                 point, value = trial, trial_value
                 break
         else:

@@ -12,8 +12,8 @@ from fetaflow.models import ModelSpec
 
 from .choices import Choices
 from .fitting import Fit, fit
-from .likelihood import Likelihood
-from .optimiser import NO_SHAPES, climb
+from .likelihood import NO_SHAPES, Likelihood
+from .optimiser import climb
 
 _STANDARD_ERRORS = 4  # each way
 _WIDEST = 1.0

@@ -8,6 +8,7 @@ import numpy as np
 
 from fetaflow.engine.codes import (
     FIRST_TOTAL,
+    REMOVE,
     SOURCE_TOTAL,
     SOURCE_WEIGHT,
     TARGET_TOTAL,
@@ -59,7 +60,6 @@ def replays(choices: Choices, operation: str, terms: Iterable[Term]) -> list[Rep
         basis = next(filter(term.goes_by, DEGREES), "")
         digits = _digits(choices, term, basis) if basis else None
         if digits is None or len(digits.units) > LANES:
-            choices.prepare_for(term, operation)
             alone.append(Replay([term], _alone(choices, sets, term)))
             continue
         for other, tables in shared:
@@ -68,6 +68,7 @@ def replays(choices: Choices, operation: str, terms: Iterable[Term]) -> list[Rep
                 break
         else:
             shared.append((basis, {term: digits}))
+    choices.prepare_for(operation, [replay.terms[0] for replay in alone])
     return alone + [
         Replay(list(tables), _shared(choices, sets, basis, list(tables.values()))) for basis, tables in shared
     ]
@@ -146,7 +147,7 @@ def _by_ledger(choices: Choices, sets: ChoiceSets, term: Terms) -> Array:
         triangles, changes = choices.triangles, changes + choices.triangle_counts[0]
     if term.settings["uses_groups"][0]:  # a node in no group is the same as nobody
         term = _times(term, term.group >= 0)
-    touching = choices.touching if sets.plans[0].removing else NO_LINKS
+    touching = choices.touching if sets.plans[0].operation == REMOVE else NO_LINKS
     return _by_each_plan(
         sets, lambda plan: replay(choices.changes, plan._replace(changes=changes), triangles, touching, term)
     )

@@ -1,13 +1,17 @@
 """How likely a model makes the observed choices."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from fetaflow.engine.codes import Array
+from fetaflow.engine.threads import parallel_map
 from fetaflow.history import History
 from fetaflow.models import Model, ModelSpec
+from fetaflow.models.components import DEGREES
+from fetaflow.models.formula import RANDOM
 
 from .choices import Choices, extract_choices
 from .mixing import model_mixture
@@ -46,14 +50,27 @@ def log_probabilities(choices: Choices, model: Model, operation: str) -> Array:
         return np.log(found, out=found)
 
 
+def logs_by_operation(choices: Choices, model: Model) -> dict[str, Array]:
+    """Operations are scored side by side where each takes about one pass. Otherwise their passes are."""
+    scored = [name for name, sets in choices.sets.items() if sets.choices]
+    terms = {
+        name: {term for part in model.parts(name) for term in part.formula.terms} - {RANDOM}
+        for name in scored
+    }
+    for name, own in terms.items():
+        choices.prepare_for(name, [term for term in own if not term.goes_by(*DEGREES)])
+    are_quick = all(len(own) < 2 or all(term.goes_by(*DEGREES) for term in own) for own in terms.values())
+    logs = parallel_map(partial(log_probabilities, choices, model), scored, len(choices.history) * are_quick)
+    return dict.fromkeys(choices.sets, np.zeros(0)) | dict(zip(scored, logs, strict=True))
+
+
 def score(choices: Choices, model: Model, fitted: Mapping[str, int]) -> pd.DataFrame:
     """`fitted` counts the numbers that were fitted for each operation."""
     choices.require_some()
     shown = {name: sets for name, sets in choices.sets.items() if name != "remove" or sets.choices}
-    rows = []
+    rows, by_operation = [], logs_by_operation(choices, model)
     for operation, sets in shown.items():
-        logs = log_probabilities(choices, model, operation)
-        null = sets.null_log_likelihood
+        logs, null = by_operation[operation], sets.null_log_likelihood
         impossible = np.isinf(logs).sum() * sets.choices / max(len(logs), 1)
         rows.append((sets.choices, logs.sum(), null, fitted.get(operation, 0), impossible))
     count, likelihood, null, numbers, impossible = np.array([*rows, np.sum(rows, axis=0)]).T

@@ -6,8 +6,8 @@ import pandas as pd
 
 from fetaflow.inference import Choices, Fit
 from fetaflow.inference.comparison import logs_in_order, ratio_with_interval
-from fetaflow.inference.likelihood import Likelihood
-from fetaflow.inference.optimiser import NO_SHAPES, climb
+from fetaflow.inference.likelihood import NO_SHAPES, Likelihood
+from fetaflow.inference.optimiser import climb
 from fetaflow.models import Formula, Model, Term
 from fetaflow.models.components import DEGREES
 from fetaflow.models.formula import DEGREE, RANDOM

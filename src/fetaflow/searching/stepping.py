@@ -7,6 +7,7 @@ import numpy as np
 
 from fetaflow.engine.codes import Array
 from fetaflow.inference.estimates import standard_errors
+from fetaflow.inference.likelihood import NO_SHAPES
 from fetaflow.inference.optimiser import free_directions
 from fetaflow.models import Factor, Formula, Model
 from fetaflow.models.formula import RANDOM
@@ -114,11 +115,11 @@ class Stepper:
 
     def _doubtful(self, trial: Trial) -> list[tuple[str, Candidate]]:
         """The terms whose weight may be 0, the likeliest first."""
-        likelihood, none = trial.likelihood, np.zeros(0, np.int64)
-        basis, places = free_directions(likelihood, trial.point, none)
+        likelihood = trial.likelihood
+        basis, places = free_directions(likelihood, trial.point, NO_SHAPES)
         if not len(places):
             return []
-        errors: Array = standard_errors(basis, likelihood.derivatives(trial.point, none).information)
+        errors: Array = standard_errors(basis, likelihood.derivatives(trial.point, NO_SHAPES).information)
         order = [(part.key, candidate) for part in likelihood.parts for candidate in trial.recipe[part.key]]
         distance = trial.point[: len(order)] / errors[: len(order)]
         is_short = len(order) <= _SHORT
