@@ -15,6 +15,7 @@ from .compiling import inlined, view
 from .memory import FITS_CACHE, prefetch
 
 _MANY = 2**16 - 1
+_NEAR, _FAR = 10, 24  # rows ahead
 
 # What these functions need in a node's account.
 ARC_FIELDS = [
@@ -36,17 +37,17 @@ def open_accounts(accounts: Array, plan: Plan) -> None:
     used = 0
     for node in range(len(plan.links)):
         account = accounts[node]
-        account.middle = used + plan.links[node]
+        account.middle = used + plan.links[node] * (plan.questions[node] > 0)
         account.questions_left = plan.questions[node]
         account.changes, account.questions = min(plan.changes[node], _MANY), min(plan.questions[node], _MANY)
-        used += 2 * plan.links[node]
+        used = account.middle + plan.links[node]
 
 
 @inlined
 def look_ahead(accounts: Array, by_node: tuple[Array, ...], changes: Changes, row: int) -> None:
     """Fetch a later row's accounts and other values."""
-    if len(accounts) >= FITS_CACHE and row + 16 < len(changes.source):
-        for end in (changes.source[row + 16], changes.target[row + 16]):
+    if len(accounts) >= FITS_CACHE and row + _FAR < len(changes.source):
+        for end in (changes.source[row + _FAR], changes.target[row + _FAR]):
             prefetch(accounts, end)
             for values in by_node:
                 prefetch(values, end)
@@ -55,13 +56,14 @@ def look_ahead(accounts: Array, by_node: tuple[Array, ...], changes: Changes, ro
 @inlined
 def look_ahead_at_arcs(accounts: Array, arcs: Array, sums: Array, changes: Changes, row: int) -> None:
     """For a nearer row, whose accounts have come. `new` links need none of it: only a newcomer asks."""
-    if len(accounts) >= FITS_CACHE and row + 6 < len(changes.source):
-        for end in (changes.source[row + 6], changes.target[row + 6]):
+    if len(accounts) >= FITS_CACHE and row + _NEAR < len(changes.source):
+        for end in (changes.source[row + _NEAR], changes.target[row + _NEAR]):
             account = accounts[np.uint32(end)]
-            prefetch(arcs, account.middle - account.pulls - 1)
             prefetch(arcs, account.middle)
-            prefetch(arcs, account.middle + account.pushes)
             prefetch(sums, end)
+            if changes.operation[row + _NEAR] >= INNER:
+                prefetch(arcs, account.middle - account.pulls - 1)
+                prefetch(arcs, account.middle + account.pushes)
 
 
 @view
