@@ -10,6 +10,7 @@ from histories import table, with_attributes
 from scipy.stats import chisquare
 
 import fetaflow as ff
+from fetaflow.engine.choosing import MOST_LISTED
 from fetaflow.engine.codes import INNER, REMOVE
 from fetaflow.engine.growing import advance
 from fetaflow.simulation.draft import draft_after
@@ -70,20 +71,24 @@ def arrays(bundle):
         yield from arrays(part) if isinstance(part, tuple) else [part] * isinstance(part, np.ndarray)
 
 
-def drawn_links(history, model, draws=DRAWS):
-    """Draw the last change again and again, putting the kernel's state back each time."""
+def redrawn(runner, names, draws):
+    """Draw the next change again and again, putting the kernel's state back each time."""
+    network, row, names = runner._network, runner._row, names.tolist()
+    saved = [(array, array.copy()) for array in arrays(network) if array.size]
+    for _ in range(draws):
+        advance(network, runner._periods[0][1], runner._script, row, row + 1, runner._rng)
+        yield names[network.source[row]], names[network.target[row]]
+        for array, copy in saved:
+            array[...] = copy
+
+
+def drawn_links(history, model):
+    """Draws of the last change."""
     rng, row = np.random.default_rng(1), history.warmup
     model, operations = ff.Model.parse(model), history.schedule()[row:]
     runner = Runner(draft_after(history.head(row), operations, history.nodes, history.attributes), model, rng)
     runner.run_to(row)
-    network, names = runner._network, history.names.tolist()
-    saved = [(array, array.copy()) for array in arrays(network) if array.size]
-    for _ in range(draws):
-        advance(network, runner._periods[0][1], runner._script, row, row + 1, rng)
-        link = names[network.source[row]], names[network.target[row]]
-        yield link if history.directed else frozenset(link)
-        for array, copy in saved:
-            array[...] = copy
+    return (link if history.directed else frozenset(link) for link in redrawn(runner, history.names, DRAWS))
 
 
 def assert_follows(counts, law):
@@ -207,3 +212,44 @@ def test_a_long_lean_growth_with_decay_is_fitted_by_the_law_that_made_it(decay, 
     history = ff.grow(f'degree * attribute("fitness") * {decay}({truth})', **settings, seed=0)
     rows = ff.fit(history, {"new": f'degree**... * attribute("fitness")**... * {decay}'}).parameters
     assert (abs(rows.estimate - [1, 1, truth]) < 4 * rows.std_error).all()
+
+
+def large_hub(last):
+    """A hub with too many neighbours to weigh at once, a few hundred of degree 2 or more; and strangers."""
+    rng, leaves = np.random.default_rng(0), MOST_LISTED + 900
+    rows = [(0, leaf, 0, "add") for leaf in range(1, leaves)]
+    rows += [(one, other, 0, "add") for one, other in rng.integers(leaves - 300, leaves + 100, (700, 2))]
+    return with_attributes(ff.prepare(table(rows + last), ties="file"))
+
+
+@pytest.mark.parametrize("power", [0, 1])
+def test_a_large_hub_loses_links_by_the_same_law(power):
+    formula = "degree**0.9" + ' * attribute("fitness")' * power
+    history = large_hub([(0, 1, 1, "remove")])
+    start = history.head(history.warmup)
+    graph, law = start.to_networkx(), Counter()
+    for node in graph[0]:
+        law[graph.degree[node]] += graph.degree[node] ** 0.9 * graph.nodes[node]["fitness"] ** power
+    model = {"remove": {"first": "degree_range(1000)", "second": formula}}
+    drawn = Counter(graph.degree[max(link)] for link in drawn_links(history, model))
+    assert_follows(drawn, {degree: weight / law.total() for degree, weight in law.items()})
+
+
+def test_matching_draws_a_large_hubs_neighbours_by_their_surplus():
+    start = large_hub([])
+    degree, graph = start.degrees(), start.to_networkx()
+    goal = np.sort(np.where(degree > 2, degree - 1, degree))[::-1]
+    goal[0] = 10  # so the hub has nearly all the excess
+    law = Counter()
+    for node in graph[0]:
+        surplus = (degree >= graph.degree[node]).sum() - (goal >= graph.degree[node]).sum()
+        law[graph.degree[node]] += surplus if surplus > 0 else 0.01 / (1 - surplus)
+    rng = np.random.default_rng(0)
+    runner = Runner(
+        draft_after(start, np.array([REMOVE], np.int8), start.nodes, {}), ff.Model.parse("degree"), rng, True
+    )
+    runner.run_to(len(start))
+    runner.aim_at(goal)
+    drawn = Counter(graph.degree[other] for one, other in redrawn(runner, start.names, DRAWS) if one == 0)
+    assert drawn.total() > DRAWS / 2
+    assert_follows(drawn, {degree: weight / law.total() for degree, weight in law.items()})

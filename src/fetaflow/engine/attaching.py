@@ -5,6 +5,7 @@ it came. Each loop returns the row reached. Where a hub makes it reject too much
 general loop takes over; the law is the same either way.
 """
 
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,19 @@ from .bands import band_starts
 from .choosing import pick
 from .codes import ARRIVE, MORE, Array
 from .compiling import inlined, kernel
+from .memory import FITS_CACHE, prefetch
 from .weights import Terms, linear_decay
 
 LONGEST_RUN = 64
 _WIDEST_RATIO = 1.3
+_LEAD = 24  # draws: a whole number of tries, of one draw or of three
+
+
+def scout_of(rng: Generator) -> Generator:
+    """A copy that runs some draws ahead. Drawn from in step, it says which memory to fetch."""
+    scout = deepcopy(rng)
+    scout.random(_LEAD)
+    return scout
 
 
 @inlined
@@ -35,7 +45,14 @@ def _gives_up(rejected: int, row: int, run_start: int) -> bool:
 
 @kernel
 def attach_by_link_ends(
-    source: Array, target: Array, operation: Array, first: int, nodes: int, decay: float, rng: Generator
+    source: Array,
+    target: Array,
+    operation: Array,
+    first: int,
+    nodes: int,
+    decay: float,
+    rng: Generator,
+    scout: Generator,
 ) -> int:
     """An end of an earlier link: any for `degree`, or a recent one for `activity`, which has a `decay`."""
     rejected, run_start, reach = 0, first, 0.0
@@ -49,7 +66,8 @@ def attach_by_link_ends(
             if decay:
                 back = 2 * int(-np.log1p(rng.random() * reach) / decay) + (rng.random() < 0.5)
             else:
-                back = int(rng.random() * 2 * run_start)
+                back, later = int(rng.random() * 2 * run_start), int(scout.random() * 2 * (run_start + _LEAD))
+                prefetch(source if later & 1 else target, run_start + _LEAD - 1 - (later >> 1))
             link = np.uint64(max(run_start - 1 - (back >> 1), 0))
             node = (source if back & 1 else target)[link]
             if not _is_chosen(target, run_start, row, node):
@@ -61,7 +79,14 @@ def attach_by_link_ends(
 
 @kernel
 def attach_by_aged_ends(
-    source: Array, target: Array, operation: Array, first: int, runs: Array, term: Terms, rng: Generator
+    source: Array,
+    target: Array,
+    operation: Array,
+    first: int,
+    runs: Array,
+    term: Terms,
+    rng: Generator,
+    scout: Generator,
 ) -> int:
     """For `degree` times a decay and a factor of at most 1 for each node. Node i's links start at `runs[i]`.
 
@@ -75,6 +100,7 @@ def attach_by_aged_ends(
     decay = settings.age_rate * np.log(2)
     horizon = int((1 - settings.floor) / settings.slope) + 1 if settings.slope else len(runs)
     rejected, run_start, young, reach = 0, first, 0, 0.0
+    scouting = len(runs) >= 5 * FITS_CACHE and not decay
     for row in range(first, len(operation)):
         if operation[row] == ARRIVE:
             young = min(horizon, newest)
@@ -83,14 +109,17 @@ def attach_by_aged_ends(
         while True:
             if _gives_up(rejected, row, run_start):
                 return row
-            lag, bound = rng.random() * reach, 1.0
-            if decay:
-                lag = -np.log1p(lag) / decay
-            elif lag >= young:
-                lag, bound = young + (lag - young) / settings.floor, settings.floor
-            maker, slot = max(newest - 1 - int(lag), 1), int(rng.random() * 2 * widest)
+            lag, bound = _lag(rng.random() * reach, decay, young, settings.floor)
+            maker, slot = max(newest - 1 - lag, 1), int(rng.random() * 2 * widest)
             link = runs[maker] + (slot >> 1)
+            if scouting:
+                later = newest - _lag(scout.random() * reach, decay, young, settings.floor)[0]
+                prefetch(source if int(scout.random() * 2 * widest) & 1 else target, (later - 1) * widest)
+                prefetch(runs, later)
+                prefetch(term.by_node[0], later)
             if link < runs[maker + 1]:
+                if scouting:
+                    scout.random()
                 node = (source if slot & 1 else target)[link]
                 # The first two nodes arrive together.
                 weight = (
@@ -104,6 +133,14 @@ def attach_by_aged_ends(
             rejected += 1
         source[row], target[row] = newest, node
     return len(operation)
+
+
+@inlined
+def _lag(place: float, decay: float, young: int, floor: float) -> tuple[int, float]:
+    """How many newcomers back a place in their summed decay lies, and the bound on the decay there."""
+    if decay:
+        return int(-np.log1p(place) / decay), 1.0
+    return (int(place), 1.0) if place < young else (int(young + (place - young) / floor), floor)
 
 
 class _Ladder(NamedTuple):
@@ -135,12 +172,18 @@ def attach_by_degree(
     end = np.searchsorted(-degree[order], -bounds, side="right")
     tops, masses = np.maximum.reduceat(by_degree, starts), np.zeros(len(bounds))
     ladder = _Ladder(by_degree, bounds, tops, end, places, masses, np.empty((LONGEST_RUN, 2), np.int64))
-    return _attach_by_degree(source, target, operation, first, ladder, rng)
+    return _attach_by_degree(source, target, operation, first, ladder, rng, scout_of(rng))
 
 
 @kernel
 def _attach_by_degree(
-    source: Array, target: Array, operation: Array, first: int, ladder: _Ladder, rng: Generator
+    source: Array,
+    target: Array,
+    operation: Array,
+    first: int,
+    ladder: _Ladder,
+    rng: Generator,
+    scout: Generator,
 ) -> int:
     by_degree, _, tops, end, places, masses, drawn = ladder
     rejected, run_start, bands = 0, first, 1
@@ -157,13 +200,11 @@ def _attach_by_degree(
         while True:
             if _gives_up(rejected, row, run_start) or masses[bands] == 0:
                 return row
-            # What is left of one uniform number after each step is uniform again.
-            uniform = rng.random()
-            band = pick(masses[1 : bands + 1], uniform)
-            rest = (uniform * masses[bands] - masses[band]) / tops[band]
-            place = np.uint64(min(end[band + 1] + int(rest), end[band] - 1))
+            if len(places) >= 5 * FITS_CACHE:
+                prefetch(places, _locate(ladder, bands, scout.random())[1])
+            band, place, rest = _locate(ladder, bands, rng.random())
             node, weight = places[place, 0], by_degree[np.uint64(places[place, 1])]
-            if (rest - int(rest)) * tops[band] < weight and not _is_chosen(target, run_start, row, node):
+            if rest * tops[band] < weight and not _is_chosen(target, run_start, row, node):
                 break
             rejected += 1
         source[row], target[row] = end[0], node
@@ -171,6 +212,15 @@ def _attach_by_degree(
         if row + 1 == len(operation) or operation[row + 1] != MORE:
             _settle(ladder, row + 1 - run_start)
     return len(operation)
+
+
+@inlined
+def _locate(ladder: _Ladder, bands: int, uniform: float) -> tuple[int, np.uint64, float]:
+    """A band by its mass, a place in it, and what is left of the uniform number, which is uniform again."""
+    _, _, tops, end, _, masses, _ = ladder
+    band = pick(masses[1 : bands + 1], uniform)
+    rest = (uniform * masses[bands] - masses[band]) / tops[band]
+    return band, np.uint64(min(end[band + 1] + int(rest), end[band] - 1)), rest - int(rest)
 
 
 @inlined

@@ -5,9 +5,12 @@ from .compiling import called, inlined, wide
 from .graph import linked
 from .network import Network
 
-# Of a newcomer; of an inner link's first and second choice; of a removal's first and second.
-NOT_YET_CHOSEN, HAS_ROOM, NOT_LINKED, HAS_LINK, NEIGHBOUR = range(5)
+# Of a newcomer; of an inner link's first and second choice; of a removal's first and second; no limit.
+NOT_YET_CHOSEN, HAS_ROOM, NOT_LINKED, HAS_LINK, NEIGHBOUR, ANYONE = range(6)
 NOBODY = -1
+MOST_LISTED = (
+    4096  # a removal weighs up to so many neighbours at once; of more, it first tries some at random
+)
 
 
 @inlined
@@ -25,10 +28,12 @@ def allowed(network: Network, among: int, chooser: int, node: int) -> bool:
     if among == NOT_YET_CHOSEN:
         if network.nodes.last_link[node] < network.now[0].run_start:
             return True
-        if not len(network.graph.pool):
+        if not len(network.graph.keys):
             return False
     elif among in (HAS_ROOM, HAS_LINK):
         return network.nodes.out_degree[node] != (network.now[0].nodes - 1 if among == HAS_ROOM else 0)
+    elif among == ANYONE:
+        return True
     return node != chooser and has_chosen(network, chooser, node) == (among == NEIGHBOUR)
 
 

@@ -5,7 +5,7 @@ from numpy.random import Generator
 from .choosing import NOBODY, allowed, has_chosen, pick
 from .compiling import called, inlined, wide
 from .graph import neighbours
-from .network import Network
+from .network import Network, fetch_node
 
 _TRIES = 32
 
@@ -77,6 +77,7 @@ def _try_closure(network: Network, term: int, among: int, chooser: int, rng: Gen
     for _ in range(min(paths, max(_TRIES, paths // len(around))) if total > 0 else 0):
         middle = wide(around[pick(running, rng.random())])
         node = _any_neighbour(network, middle, rng)
+        fetch_node(network, chooser, node)
         if _closes(network, among, chooser, middle, node):
             return node
     return NOBODY

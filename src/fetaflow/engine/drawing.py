@@ -8,12 +8,12 @@ that is linked to nearly all the weight costs only as many tries as it has heavy
 from numpy.random import Generator
 
 from .bands import member
-from .choosing import NEIGHBOUR, NOBODY, allowed, list_unlinked, nearly_full, pick
+from .choosing import ANYONE, MOST_LISTED, NEIGHBOUR, NOBODY, allowed, list_unlinked, nearly_full, pick
 from .closing import draw_by_pairs
 from .codes import Array
 from .compiling import called, inlined, view, wide
 from .graph import neighbours
-from .network import BY_BANDS, BY_PAIRS, BY_TREE, Network, present_weight, refresh
+from .network import BY_BANDS, BY_PAIRS, BY_TREE, Network, fetch_node, present_weight, refresh
 from .tree import draw_leaf, set_leaf
 from .weights import epoch_at, present_scale
 
@@ -40,7 +40,7 @@ def _draw_otherwise(network: Network, term: int, among: int, chooser: int, rng: 
     if network.method[term] == BY_PAIRS:
         return draw_by_pairs(network, term, among, chooser, rng)
     if among == NEIGHBOUR:
-        return _draw_listed(network, term, among, chooser, neighbours(network.graph, chooser), rng)
+        return _draw_neighbour(network, term, chooser, rng)
     if nearly_full(network, among, chooser):
         row = network.unlinked[list_unlinked(network, chooser)]
         return _draw_listed(network, term, among, chooser, row[3 : 3 + row[2]], rng)
@@ -56,6 +56,21 @@ def _draw_otherwise(network: Network, term: int, among: int, chooser: int, rng: 
             listed += last < network.now[0].nodes
         node = _draw_from_all(network, term, among, chooser, rng)
     return node
+
+
+@inlined
+def _draw_neighbour(network: Network, term: int, chooser: int, rng: Generator) -> int:
+    """A large hub's neighbours hold enough of the weight to be met by drawing from all nodes."""
+    around, method = neighbours(network.graph, chooser), network.method[term]
+    by_chance = len(around) > MOST_LISTED and term != RANDOM_TERM and method in (BY_BANDS, BY_TREE)
+    for _ in range(len(around) // 128 if by_chance else 0):
+        node = _draw_from_all(network, term, wide(ANYONE), wide(NOBODY), rng)
+        if node == NOBODY:
+            break
+        alike = not network.terms.settings[term].uses_groups or _in_group(network, term, chooser, node)
+        if alike and allowed(network, wide(NEIGHBOUR), chooser, node):
+            return node
+    return _draw_listed(network, term, wide(NEIGHBOUR), chooser, around, rng)
 
 
 @inlined
@@ -98,6 +113,7 @@ def _try_bands(network: Network, term: int, among: int, chooser: int, rng: Gener
     for _ in range(_PLAIN_TRIES if masses[-1] > 0 else 0):
         band = pick(masses, rng.random())
         node = wide(member(network.bands, band, rng.random()))
+        fetch_node(network, chooser, node)
         if _within_top(network, term, band, node, rng) and allowed(network, among, chooser, node):
             return node
     return NOBODY
@@ -134,6 +150,7 @@ def _draw_from_tree(network: Network, tree: int, among: int, chooser: int, rng: 
         node = draw_leaf(sums, trees.levels, rng.random())
         if node == NOBODY:
             continue
+        fetch_node(network, chooser, node)
         if not allowed(network, among, chooser, node):
             if thrown >= 0:
                 network.spare_nodes[thrown] = node

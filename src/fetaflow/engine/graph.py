@@ -9,10 +9,12 @@ import numpy as np
 
 from .codes import Array
 from .compiling import called, inlined, view, wide
+from .memory import prefetch
 
 _LIST = np.dtype([("start", np.int64), ("size", np.int32), ("room", np.int32)])
 _FIRST_ROOM = 4
 _BOTH_WAYS = 3
+_FETCHED_AT_ONCE = 64
 
 
 class Graph(NamedTuple):
@@ -28,12 +30,13 @@ def blank_keys(links: int) -> Array:
 
 
 def blank_graph(nodes: int, adds: int, most_links: int, removals: bool, directed: bool) -> Graph:
-    keys = blank_keys(most_links)
+    """With no `nodes`, it keeps no lists of neighbours; with no `most_links`, no links either."""
+    keys = blank_keys(most_links) if most_links else np.zeros(0, np.int64)
     return Graph(
         directed,
         np.zeros(nodes + 1, _LIST),
         # A list doubles when full, so all its copies take under four times its largest size.
-        np.empty(_FIRST_ROOM * nodes + 8 * adds, np.int32),
+        np.empty(_FIRST_ROOM * nodes + 8 * adds if nodes else 0, np.int32),
         keys,
         np.empty((len(keys) if removals else 0, 2), np.int32),
     )
@@ -54,6 +57,13 @@ def link_key(one: int, other: int) -> int:
 def _home(keys: Array, key: int) -> int:
     mixed = ((key >> 2) ^ (key >> 21)) * 0x2545F4914F6CDD1D
     return (mixed >> 31) & (len(keys) - 1)
+
+
+@inlined
+def fetch_link(keys: Array, one: int, other: int) -> int:
+    slot = _home(keys, link_key(one, other))
+    prefetch(keys, slot)
+    return slot
 
 
 @inlined
@@ -97,9 +107,10 @@ def toggle_link(graph: Graph, source: int, target: int) -> int:
     low, high = min(source, target), max(source, target)
     if before == 0:
         graph.keys[slot] = link_key(low, high) | way
-        low_place, high_place = _append(graph, low, high), _append(graph, high, low)
-        if len(graph.places):
-            graph.places[slot, 0], graph.places[slot, 1] = low_place, high_place
+        if len(graph.pool):
+            low_place, high_place = _append(graph, low, high), _append(graph, high, low)
+            if len(graph.places):
+                graph.places[slot, 0], graph.places[slot, 1] = low_place, high_place
         return 1
     if before & _BOTH_WAYS == way:
         _forget(graph, slot, low, high)
@@ -133,6 +144,8 @@ def common_neighbours(graph: Graph, one: int, other: int, found: Array) -> int:
     if graph.lists[one].size > graph.lists[other].size:
         one, other = other, one
     count = 0
+    for third in neighbours(graph, one)[:_FETCHED_AT_ONCE]:
+        fetch_link(graph.keys, wide(third), other)
     for third in neighbours(graph, one):
         if third != other and graph.keys[slot_of(graph.keys, wide(third), other)]:
             found[count] = third

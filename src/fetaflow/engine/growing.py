@@ -10,8 +10,10 @@ from .codes import ARRIVE, INNER, INWARD, KIND, MORE, PAIR, REMOVE, Array
 from .compiling import called, inlined, kernel, wide
 from .drawing import RANDOM_TERM, draw_node
 from .matching import draw_matching
-from .network import Network, add_node, change_link, keep_time, refresh
+from .network import Network, add_node, change_link, fetch_node, keep_time, refresh
 from .weights import Nodes
+
+_AHEAD = 8  # rows, where their nodes are known
 
 
 class Mixtures(NamedTuple):
@@ -46,6 +48,8 @@ def advance(
     now, last_degree = network.now[0], network.terms.by_degree.shape[1] - 1
     for row in range(first, stop):
         keep_time(network, row, script.tick[row])
+        if row + _AHEAD < (stop if script.draws else script.given):
+            fetch_node(network, wide(network.source[row + _AHEAD]), wide(network.target[row + _AHEAD]))
         kind, now.inward = script.operation[row] & KIND, script.operation[row] >= INWARD
         if kind in (ARRIVE, PAIR):
             now.run_start = row

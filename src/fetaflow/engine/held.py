@@ -6,7 +6,7 @@ import numpy as np
 
 from .codes import Array
 from .compiling import inlined, kernel, wide
-from .graph import blank_keys, link_key, slot_of
+from .graph import blank_keys, fetch_link, link_key, slot_of
 
 
 class HeldLinks(NamedTuple):
@@ -46,6 +46,8 @@ def _number(source: Array, target: Array, held: HeldLinks) -> None:
     start = held.start
     for counting in (True, False):
         for row in range(len(source)):
+            ahead = min(row + 16, len(source) - 1)
+            fetch_link(held.keys, wide(source[ahead]), wide(target[ahead]))
             one, other = wide(source[row]), wide(target[row])
             near, far = (one, other) if holds(held, one, other) else (other, one)
             slot = slot_of(held.keys, one, other)

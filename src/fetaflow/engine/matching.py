@@ -4,10 +4,10 @@ import numpy as np
 from numpy.random import Generator
 
 from .bands import member
-from .choosing import NOBODY, pick
+from .choosing import MOST_LISTED, NOBODY, pick
 from .compiling import called, inlined, wide
 from .graph import linked, neighbours
-from .network import Network
+from .network import Network, fetch_node
 from .tree import draw_leaf
 
 # Lets a node lose a link when none of its neighbours has any to spare.
@@ -29,19 +29,15 @@ def draw_matching(network: Network, rng: Generator) -> tuple[int, int]:
     best_gain = -np.inf
     for _ in range(_TRIES):
         first = _draw_first(network, rng)
-        around = neighbours(network.graph, first)
-        running, total = network.spare_numbers[: len(around)], 0.0
-        for place, node in enumerate(around):
-            surplus = _surplus(network, node)
-            total += surplus if surplus > 0 else _LEAST_WEIGHT / (1 - surplus)
-            running[place] = total
-        second = wide(around[pick(running, rng.random())])
+        fetch_node(network, wide(NOBODY), first)
+        second = _draw_second(network, first, rng)
         gain = _surplus(network, second)
         if gain > best_gain:
             best, best_gain = (first, second), gain
         if gain >= -_SLACK * network.now[0].nodes:
             break
     first, second = best
+    fetch_node(network, first, second)
     forth, back = linked(network.graph, first, second), linked(network.graph, second, first)
     return (
         (second, first) if back and (not forth or (network.graph.directed and rng.random() < 0.5)) else best
@@ -55,6 +51,38 @@ def _draw_first(network: Network, rng: Generator) -> int:
     if rank == NOBODY:
         rank = int(rng.random() * ranks.end[1])
     return wide(member(ranks, network.nodes.degree[ranks.order[rank]], rng.random()))
+
+
+@inlined
+def _draw_second(network: Network, first: int, rng: Generator) -> int:
+    """A large hub's neighbours are tried at random, each kept by its weight, before all are weighed."""
+    around = neighbours(network.graph, first)
+    most = _largest_weight(network) if len(around) > MOST_LISTED else 0.0
+    for _ in range(len(around) // 4 if most else 0):
+        node = wide(around[int(rng.random() * len(around))])
+        if rng.random() * most < _weight(network, node):
+            return node
+    running, total = network.spare_numbers[: len(around)], 0.0
+    for place, other in enumerate(around):
+        total += _weight(network, wide(other))
+        running[place] = total
+    return wide(around[pick(running, rng.random())])
+
+
+@inlined
+def _largest_weight(network: Network) -> float:
+    """It takes one node of each degree."""
+    ranks, rank, most = network.ranks, 0, 0.0
+    while rank < ranks.end[1]:
+        node = wide(ranks.order[rank])
+        most, rank = max(most, _weight(network, node)), ranks.end[network.nodes.degree[node]]
+    return most
+
+
+@inlined
+def _weight(network: Network, node: int) -> float:
+    surplus = _surplus(network, node)
+    return float(surplus) if surplus > 0 else _LEAST_WEIGHT / (1 - surplus)
 
 
 @inlined

@@ -7,7 +7,8 @@ import numpy as np
 from .bands import Bands, enter, move
 from .codes import Array
 from .compiling import inlined, wide
-from .graph import Graph, common_neighbours, toggle_link
+from .graph import Graph, common_neighbours, fetch_link, toggle_link
+from .memory import FITS_CACHE, prefetch
 from .tree import scale_tree, set_leaf
 from .weights import (
     Nodes,
@@ -91,6 +92,25 @@ def add_node(network: Network) -> int:
 
 
 @inlined
+def fetch_node(network: Network, chooser: int, node: int) -> None:
+    """Ask at once for all that linking to the node will read, rather than wait for each in turn."""
+    if network.now[0].nodes >= FITS_CACHE:
+        for values in (network.banded, network.nodes.last_link, network.bands.place):
+            prefetch(values, node)
+        if len(network.graph.keys) and chooser >= 0:
+            prefetch(network.graph.places, fetch_link(network.graph.keys, chooser, node))
+        if len(network.graph.pool):
+            prefetch(network.graph.lists, node)
+        if len(network.ranks.order):
+            prefetch(network.ranks.place, node)
+        for tree in range(len(network.trees.term)):
+            prefetch(network.trees.sums[tree], node)
+            prefetch(network.trees.sums[tree], network.trees.levels[1] + (node >> 3))
+            prefetch(network.nodes.activity[network.trees.term[tree]], node)
+            prefetch(network.nodes.birth, node)
+
+
+@inlined
 def change_link(network: Network, source: int, target: int, sign: int) -> None:
     nodes = network.nodes
     for end in (source, target):
@@ -101,14 +121,14 @@ def change_link(network: Network, source: int, target: int, sign: int) -> None:
         if sign > 0:
             nodes.last_link[end] = network.now[0].row
         move(network.bands, end, before, network.banded[end])
-    if len(network.graph.pool) or len(network.trees.term) or len(network.ranks.order):
+    if len(network.graph.keys) or len(network.trees.term) or len(network.ranks.order):
         _change_the_rest(network, source, target, sign)
 
 
 @inlined
 def _change_the_rest(network: Network, source: int, target: int, sign: int) -> None:
     nodes, graph = network.nodes, network.graph
-    thirds, closes = 0, toggle_link(graph, source, target) if len(graph.pool) else 0
+    thirds, closes = 0, toggle_link(graph, source, target) if len(graph.keys) else 0
     if closes and network.terms.by_triangles.shape[1] > 1:
         thirds = common_neighbours(graph, source, target, network.spare_nodes)
         nodes.triangles[source] += sign * thirds

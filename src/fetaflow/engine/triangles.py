@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .codes import REMOVE, Array
-from .compiling import kernel, wide
-from .graph import Graph, blank_graph, common_neighbours, toggle_link
+from .compiling import inlined, kernel, wide
+from .graph import Graph, blank_graph, common_neighbours, fetch_link, toggle_link
+from .memory import prefetch
 
 
 class Triangles(NamedTuple):
@@ -41,8 +42,20 @@ def _find_from(first: int, source: Array, target: Array, graph: Graph, found: Tr
     """Go on until the end, or until `found` may be too short; return the row reached."""
     for row in range(first, len(source)):
         one, other, free = wide(source[row]), wide(target[row]), found.third[found.start[row] :]
+        _look_ahead(graph, source, target, row)
         if len(free) < len(graph.lists):
             return row
         found.start[row + 1] = found.start[row] + common_neighbours(graph, one, other, free)
         found.sign[row] = toggle_link(graph, one, other)
     return len(source)
+
+
+@inlined
+def _look_ahead(graph: Graph, source: Array, target: Array, row: int) -> None:
+    far, near = min(row + 8, len(source) - 1), min(row + 3, len(source) - 1)
+    fetch_link(graph.keys, wide(source[far]), wide(target[far]))
+    for ends in (source, target):
+        prefetch(graph.lists, ends[far])
+        entry = graph.lists[ends[near]]
+        prefetch(graph.pool, entry.start)
+        prefetch(graph.pool, entry.start + entry.size)

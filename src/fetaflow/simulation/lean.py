@@ -4,7 +4,13 @@ import math
 
 import numpy as np
 
-from fetaflow.engine.attaching import LONGEST_RUN, attach_by_aged_ends, attach_by_degree, attach_by_link_ends
+from fetaflow.engine.attaching import (
+    LONGEST_RUN,
+    attach_by_aged_ends,
+    attach_by_degree,
+    attach_by_link_ends,
+    scout_of,
+)
 from fetaflow.engine.codes import ARRIVE, MORE
 from fetaflow.history import History
 from fetaflow.models import Model, Term
@@ -26,9 +32,9 @@ def grow_leanly(draft: Draft, start: History, model: Model, rng: np.random.Gener
         return first
     term, arrays = terms[0], (history.source, history.target, schedule, first)
     if term == DEGREE:
-        return attach_by_link_ends(*arrays, start.nodes, 0.0, rng)
+        return attach_by_link_ends(*arrays, start.nodes, 0.0, rng, scout_of(rng))
     if [factor.name for factor in term.factors] == ["activity"] and term.factors[0].arguments[1] == 1:
-        return attach_by_link_ends(*arrays, start.nodes, math.log(2) / term.factors[0].arguments[0], rng)
+        return attach_by_link_ends(*arrays, start.nodes, math.log(2) / term.factors[0].arguments[0], rng, rng)
     others = [factor for factor in term.factors if factor.component.basis != "degree"]
     if others:
         is_aged = [factor for factor in term.factors if factor not in others] == list(DEGREE.factors)
@@ -54,4 +60,6 @@ def _by_aged_ends(draft: Draft, term: Term, rng: np.random.Generator) -> int:
     compiled = compile_terms([term], Population(nodes, history.attributes, False, 1))
     compiled.by_node[:] /= compiled.by_node.max(initial=1 / WEIGHT_RANGE)
     runs = np.r_[0, np.flatnonzero(schedule != MORE), len(schedule)].astype(np.int32)
-    return attach_by_aged_ends(history.source, history.target, schedule, first, runs, compiled, rng)
+    return attach_by_aged_ends(
+        history.source, history.target, schedule, first, runs, compiled, rng, scout_of(rng)
+    )

@@ -70,11 +70,11 @@ class Runner:
         nodes, history, operation = self._nodes, self._history, self._history.operation
         method = np.array([self._method(term) for term in self._terms])
         uses_triangles = any(term.uses("triangles") for term in self._terms)
-        graph = blank_graph(0, 0, 0, False, history.directed)
-        if uses_triangles or BY_PAIRS in method or set(needed) - {"new"} or self._schedule.max() >= INWARD:
-            adds = int(np.count_nonzero(operation != REMOVE))
+        needs_lists = uses_triangles or BY_PAIRS in method or REMOVE in operation
+        adds, most_links = int(np.count_nonzero(operation != REMOVE)), 0
+        if needs_lists or "inner" in needed or self._schedule.max() >= INWARD:
             most_links = adds if adds == len(history) else int(links_after(operation).max())
-            graph = blank_graph(nodes, adds, most_links, adds < len(history), history.directed)
+        graph = blank_graph(nodes * needs_lists, adds, most_links, adds < len(history), history.directed)
         self._most_triangles = len(history) if uses_triangles else 0
         in_tree, levels, state = (
             np.flatnonzero(method == BY_TREE),
