@@ -7,6 +7,7 @@ import numpy as np
 from .codes import Array
 from .compiling import inlined, kernel, wide
 from .graph import blank_keys, fetch_link, link_key, slot_of
+from .memory import prefetch
 
 
 class HeldLinks(NamedTuple):
@@ -37,6 +38,11 @@ def holds(held: HeldLinks, node: int, other: int) -> bool:
 
 
 @inlined
+def fetch_between(held: HeldLinks, one: int, other: int) -> None:
+    prefetch(held.of_slot, fetch_link(held.keys, one, other))
+
+
+@inlined
 def link_between(held: HeldLinks, one: int, other: int) -> int:
     return held.of_slot[slot_of(held.keys, one, other)]
 
@@ -47,7 +53,7 @@ def _number(source: Array, target: Array, held: HeldLinks) -> None:
     for counting in (True, False):
         for row in range(len(source)):
             ahead = min(row + 16, len(source) - 1)
-            fetch_link(held.keys, wide(source[ahead]), wide(target[ahead]))
+            fetch_between(held, wide(source[ahead]), wide(target[ahead]))
             one, other = wide(source[row]), wide(target[row])
             near, far = (one, other) if holds(held, one, other) else (other, one)
             slot = slot_of(held.keys, one, other)

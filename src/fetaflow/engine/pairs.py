@@ -12,6 +12,7 @@ import numpy as np
 from .codes import (
     BARS_SOURCE,
     BARS_TARGET,
+    INNER,
     REMOVE,
     SOURCE_TOTAL,
     SOURCE_WEIGHT,
@@ -22,7 +23,8 @@ from .codes import (
     Plan,
 )
 from .compiling import called, inlined, kernel, wide
-from .held import HeldLinks, holds, link_between
+from .held import HeldLinks, fetch_between, holds, link_between
+from .memory import prefetch
 from .sums import add, exact_sum
 from .triangles import Triangles
 
@@ -117,9 +119,15 @@ def replay_closure(
 def _closure(changes: Changes, plan: Plan, triangles: Triangles, pairs: _Pairs, result: Array) -> None:
     held, column = pairs.held, 0
     for row in range(len(changes.source)):
+        _look_ahead(changes, pairs, row)
         source, target = wide(changes.source[row]), wide(changes.target[row])
         thirds, link = triangles.third[triangles.start[row] : triangles.start[row + 1]], held.of_row[row]
-        weight = 0.0
+        # A newcomer's questions come in its first links, so no other link's triangles or pushes reach them.
+        matters = plan.operation >= INNER or changes.operation[row] not in (INNER, REMOVE)
+        thirds, weight = thirds[: len(thirds) * matters], 0.0
+        for third in thirds:
+            fetch_between(held, source, wide(third))
+            fetch_between(held, target, wide(third))
         for place, third in enumerate(thirds):
             for side, end in enumerate((source, target)):
                 pairs.sides[place, side] = arc(held, link_between(held, end, wide(third)), end, wide(third))
@@ -139,8 +147,22 @@ def _closure(changes: Changes, plan: Plan, triangles: Triangles, pairs: _Pairs, 
             _toggle(pairs, target, arc(held, link, target, source), thirds, 1, sign)
         for end in (source, target):
             pairs.nodes[end].degree += sign
-            for own in range(held.start[end], held.start[end] + pairs.nodes[end].seen):
+            for own in range(held.start[end], held.start[end] + pairs.nodes[end].seen * matters):
                 _push(pairs, end, own)
+
+
+@inlined
+def _look_ahead(changes: Changes, pairs: _Pairs, row: int) -> None:
+    far, near = min(row + 8, len(changes.source) - 1), min(row + 3, len(changes.source) - 1)
+    for ends in (changes.source, changes.target):
+        prefetch(pairs.nodes, ends[far])
+        prefetch(pairs.held.start, ends[far])
+        prefetch(pairs.held.touches, ends[far])
+        first = pairs.held.start[ends[near]]
+        prefetch(pairs.held.far_end, first)
+        prefetch(pairs.pushed, first)
+        prefetch(pairs.alive, 2 * first)
+        prefetch(pairs.shared, 2 * first)
 
 
 @called

@@ -107,13 +107,15 @@ class Tuner:
         base = choice_table(self._choices, self._operation, [term])[term].ravel()
         if term.uses(*ALONE, "group") or term.factors[0].name in ("singleton", "doubleton", "degree_range"):
             return _Table(base, None)
-        totals = np.zeros((len(self._starts), len(base)))
-        for total, low, high in zip(totals, [0, *self._starts[1:]], [*self._starts[1:], np.inf], strict=True):
-            within = Term((*term.factors, Factor("degree_range", (low, high - 1))))
+        # From each start up, since a total that nodes only pass through is slow to keep exact under a decay.
+        above = np.zeros((len(self._starts) + 1, len(base)))
+        for total, low in zip(above, [0, *self._starts[1:]], strict=False):
+            within = Term((*term.factors, Factor("degree_range", (low, np.inf))))
             total[:] = np.concatenate(
                 [own for _, own in weights_and_totals(self._choices, self._operation, within)]
             )
-        return _Table(base, (totals / totals.sum(axis=0).clip(min=1e-300)).astype(np.float32))
+        shares = -np.diff(above, axis=0).clip(max=0) / above[0].clip(min=1e-300)
+        return _Table(base, shares.astype(np.float32))
 
     def run(self, counted: Array | bool = True, rounds: int = _ROUNDS) -> Array:
         """Tune on the counted changes, and return every change's log-probability."""
