@@ -1,11 +1,15 @@
 """The largest networks that fetaflow takes on."""
 
 import os
+from functools import cache
+from pathlib import Path
 
 from fetaflow.errors import FetaflowError
 
 MOST_CHANGES = 500_000_000  # a link's key has 30 bits for each end
-_BYTES_PER_CHANGE = 120  # about the peak of a simulation with inner links, or of a fit
+_BYTES_PER_CHANGE = 120  # about the peak of preparing, of growing with inner links, and of scoring
+FEWER_LINKS = "Prepare fewer links, as with first_links"
+_CONTAINERS_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def require_room(changes: float, what: str) -> None:
@@ -14,13 +18,22 @@ def require_room(changes: float, what: str) -> None:
         raise FetaflowError(
             f"{what} means {changes:,.0f} links; the limit is {MOST_CHANGES:,}. Ask for fewer."
         )
-    if hasattr(os, "sysconf"):
-        needed, present = (
-            changes * _BYTES_PER_CHANGE,
-            os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"),
+    require_memory(changes * _BYTES_PER_CHANGE, f"{what}, at {changes:,.0f} links,", "Ask for fewer")
+
+
+def require_memory(needed: float, what: str, remedy: str) -> None:
+    if needed > memory():
+        raise FetaflowError(
+            f"{what} needs about {needed / 1e9:,.1f} GB of memory, and this machine has "
+            f"{memory() / 1e9:,.1f} GB. {remedy}, or use a larger machine."
         )
-        if needed > present:
-            raise FetaflowError(
-                f"{what} means {changes:,.0f} links and about {needed / 1e9:.0f} GB of memory; "
-                f"this machine has {present / 1e9:.0f} GB. Ask for fewer, or use a larger machine."
-            )
+
+
+@cache
+def memory() -> float:
+    """In bytes: the machine's, or a container's share of it."""
+    if not hasattr(os, "sysconf"):
+        return float("inf")
+    share = _CONTAINERS_LIMIT.read_text().strip() if os.access(_CONTAINERS_LIMIT, os.R_OK) else ""
+    whole = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min(whole, int(share)) if share.isdigit() else whole

@@ -73,11 +73,7 @@ def _measure(
 ) -> Iterator[Values]:
     """The statistics of the first so many links at each stop, among so many nodes."""
     source, target, room = source[: stops[-1]], target[: stops[-1]], max(nodes[-1], 1)
-    if directed:
-        pairs = np.flatnonzero(first_of_link(source, target, False) == np.arange(len(source)))
-        sums = sums_at(source[pairs], target[pairs], room, np.searchsorted(pairs, stops))
-    else:
-        sums = sums_at(source, target, room, stops)
+    sums = _undirected_sums(source, target, directed, room, stops)
     outgoing, incoming = np.zeros((2, room), np.int64)
     for since, stop, count, found in zip(np.r_[0, stops], stops, nodes, sums, strict=False):
         values: Values = {"nodes": count, "links": stop}
@@ -91,6 +87,23 @@ def _measure(
         if count:
             values |= _of_degrees(nodes_by_degree, count) | _of_neighbours(found, count)
         yield values
+
+
+def _undirected_sums(
+    source: Array, target: Array, directed: bool, nodes: int, stops: Array
+) -> Iterator[Sums]:
+    if directed:
+        pairs = np.flatnonzero(first_of_link(source, target, False) == np.arange(len(source)))
+        source, target, stops = source[pairs], target[pairs], np.searchsorted(pairs, stops)
+    return sums_at(source, target, nodes, stops)
+
+
+def count_triangles(history: History) -> int:
+    """Of the final network, whatever the directions."""
+    (sums,) = _undirected_sums(
+        *history.final_links(), history.directed, history.nodes, np.array([history.links])
+    )
+    return sums.corners // 3
 
 
 def _of_degrees(nodes_by_degree: Array, nodes: int) -> Values:

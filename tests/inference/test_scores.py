@@ -170,3 +170,15 @@ def test_collegemsg_meets_the_reference(demo_data, reference):
     events = ff.read(demo_data / "collegemsg" / "collegemsg.csv.gz")
     history = ff.prepare(events, ties="file", warmup={"links": 1})
     assert_meets(history, pd.read_csv(reference / "collegemsg-scores.csv"))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("formula", ["recency(0.5) * degree", 'same("field") * degree**3'])
+def test_a_hub_that_loses_its_heaviest_neighbours_leaves_the_rest_exact(formula, directed):
+    rows = [(0, leaf, "add") for leaf in range(1, 40)] + [(50, other, "add") for other in range(51, 140)]
+    rows += [(leaf, 51, "add") for leaf in (1, 2)] + [
+        (0, leaf, "remove") for leaf in (2, 1, *range(39, 9, -1))
+    ]
+    events = table([(one, other, time, action) for time, (one, other, action) in enumerate(rows)])
+    history = with_attributes(ff.prepare(events, directed=directed))
+    assert_agrees(history, everywhere(formula), oracle.everywhere((1, oracle.RULES[formula])))

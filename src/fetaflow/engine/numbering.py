@@ -4,17 +4,17 @@ import numpy as np
 
 from .codes import Array
 from .compiling import kernel
-from .sorting import scrambled
+from .memory import prefetch
+from .sorting import scrambled, sort_with_rows
 from .threads import parallel_map
+
+_AHEAD = 32
 
 
 def first_equal(hashes: Array) -> Array:
     """For each row, the first with the same hash."""
-    row_bits = np.uint64(len(hashes).bit_length())
-    keys = hashes >> row_bits
-    keys <<= row_bits
-    keys |= np.arange(len(keys), dtype=np.uint32)
-    keys.sort()
+    row_bits, keys = np.uint64(len(hashes).bit_length()), np.empty_like(hashes)
+    sort_with_rows(hashes, int(row_bits), keys)
     first = np.empty(len(keys), np.int32)
     # Equal hashes share their top bit, so the two halves of the keys have nothing to do with each other.
     halves = np.split(keys, [np.searchsorted(keys, np.uint64(1 << 63))])
@@ -27,6 +27,11 @@ def _point_to_first(keys: Array, hashes: Array, row_bits: np.uint64, first: Arra
     """A key is the top of a hash, then its row. Keys with the same top nearly always have the same hash."""
     rows, start = (np.uint64(1) << row_bits) - np.uint64(1), 0
     for at in range(len(keys)):
+        ahead = min(at + _AHEAD, len(keys) - 1)
+        prefetch(first, keys[ahead] & rows)
+        if keys[ahead] ^ keys[ahead - 1] <= rows:
+            prefetch(hashes, keys[ahead] & rows)
+            prefetch(hashes, keys[ahead - 1] & rows)
         if keys[at] ^ keys[start] > rows:
             start = at
         leader = start
@@ -56,6 +61,7 @@ def number_firsts(first: Array, rows: Array) -> int:
     """Turn what `first_equal` gave into numbers from 0. List the row at which each starts, and count them."""
     count = 0
     for row in range(len(first)):
+        prefetch(first, first[min(row + _AHEAD, len(first) - 1)])
         rows[count] = row
         leader, first[row] = first[row], count
         first[row] = first[leader]

@@ -16,19 +16,29 @@ def stable_order(values: Array) -> Array:
     if values.dtype.kind == "f":
         bits = np.abs(values).astype(np.float64, copy=False).view(np.int64)
         values = np.where(values < 0, -bits, bits)
-    values = values.astype(np.int64, copy=False)
-    above_least = (values - values.min()).view(np.uint64)
-    row_bits, order = len(values).bit_length(), None
+    values = values.view(np.int64) if values.dtype.kind == "M" else values
+    least, row_bits, order = values.min(), len(values).bit_length(), None
     # Where the keys are too wide to share a number with the rows, their low digits go first.
-    for low in range(0, max(int(above_least.max()).bit_length(), 1), 64 - row_bits):
-        keys = (above_least if order is None else above_least[order]) >> np.uint64(low)
-        keys <<= np.uint64(row_bits)
-        keys |= np.arange(len(keys), dtype=np.uint32)
-        keys.sort()
-        step = keys.astype(np.int32) & ((1 << row_bits) - 1)
+    for low in range(0, max((int(values.max()) - int(least)).bit_length(), 1), 64 - row_bits):
+        keys = np.subtract(values if order is None else values[order], least, dtype=np.int64).view(np.uint64)
+        sort_with_rows(keys, low, keys)
+        step = keys.astype(np.int32)
+        step &= (1 << row_bits) - 1
         order = step if order is None else order[step]
     assert order is not None
     return order
+
+
+def sort_with_rows(values: Array, dropped: int, keys: Array) -> None:
+    """Sort into `keys` each value, less its `dropped` lowest bits, followed by its row."""
+    _append_rows(values, np.uint64(dropped), np.uint64(len(values).bit_length()), keys)
+    keys.sort()
+
+
+@kernel
+def _append_rows(values: Array, dropped: np.uint64, row_bits: np.uint64, keys: Array) -> None:
+    for row in range(len(values)):
+        keys[row] = values[row] >> dropped << row_bits | np.uint64(row)
 
 
 def hashed_order(hashes: Array, run: Array) -> Array:

@@ -25,11 +25,14 @@ class Triangles(NamedTuple):
 NO_TRIANGLES = Triangles(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.int8))
 
 
-def find_triangles(source: Array, target: Array, operation: Array, nodes: int, directed: bool) -> Triangles:
+def find_triangles(
+    source: Array, target: Array, operation: Array, nodes: int, directed: bool, expected: int
+) -> Triangles:
+    """`expected` is a count of triangles to make room for; more are made room for as they come."""
     rows = len(source)
     graph = blank_graph(nodes, rows, rows, REMOVE in operation, directed)
     found = Triangles(
-        np.zeros(rows + 1, np.int64), np.empty(rows + nodes + 1, np.int32), np.empty(rows, np.int8)
+        np.zeros(rows + 1, np.int64), np.empty(expected + rows + nodes + 1, np.int32), np.empty(rows, np.int8)
     )
     row = 0
     while (row := _find_from(row, source, target, graph, found)) < rows:

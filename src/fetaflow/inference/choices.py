@@ -18,11 +18,15 @@ from fetaflow.engine.weights import blank_nodes
 from fetaflow.errors import FetaflowError
 from fetaflow.history import History
 from fetaflow.history.history import require_history, ticks
+from fetaflow.limits import memory, require_memory
 from fetaflow.models import Term
 from fetaflow.models.model import OPERATIONS
 from fetaflow.models.tables import Population
+from fetaflow.statistics import count_triangles
 
 from .slots import CHUNK, change_probabilities
+
+_BYTES_A_TRIANGLE = 4
 
 
 @dataclass(frozen=True)
@@ -128,9 +132,14 @@ class Choices:
 
     @cached_property
     def triangles(self) -> Triangles:
-        history = self.history
+        history, expected = self.history, 0
+        # m links make under m**1.5 / 2 triangles. Where so many would not fit, they are counted first.
+        if history.links == len(history) and _BYTES_A_TRIANGLE * len(history) ** 1.5 / 2 > memory():
+            expected = count_triangles(history)
+            what = f"Listing this network's {expected:,} triangles"
+            require_memory(_BYTES_A_TRIANGLE * expected, what, "Leave out triangle and common_neighbours")
         return find_triangles(
-            history.source, history.target, history.operation, history.nodes, history.directed
+            history.source, history.target, history.operation, history.nodes, history.directed, expected
         )
 
     @cached_property

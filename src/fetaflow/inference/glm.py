@@ -13,6 +13,7 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.tools.sm_exceptions import DomainWarning
 
 from fetaflow.engine.codes import Array
+from fetaflow.limits import FEWER_LINKS, require_memory
 from fetaflow.models import Model
 
 from .choices import Choices
@@ -22,6 +23,7 @@ from .slots import order_shares
 
 _NO_ESTIMATE = "no finite estimate"
 _MOST_STEPS = 100
+_BYTES_A_ROW, _BYTES_A_CELL = 120, 48  # mostly statsmodels' copies
 
 
 def glm_table(choices: Choices, model: Model, asked: Model) -> pd.DataFrame:
@@ -31,6 +33,9 @@ def glm_table(choices: Choices, model: Model, asked: Model) -> pd.DataFrame:
         if not sets.choices:
             continue
         parts = model.parts(operation)
+        widest = max(len(part.formula.terms) for part in parts)
+        needed = sets.size.size * (_BYTES_A_ROW + _BYTES_A_CELL * widest)
+        require_memory(needed, f"The GLM of {len(sets.rows):,} {operation} links", FEWER_LINKS)
         table = choice_table(choices, operation, (term for part in parts for term in part.formula.terms))
         masks = [served(part, choices, operation) for part in parts]
         shares = order_shares(mixture(parts, masks, table, np.zeros(sets.size.shape)))

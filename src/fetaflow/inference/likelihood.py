@@ -10,6 +10,7 @@ import numpy as np
 from fetaflow.engine.codes import Array
 from fetaflow.engine.lanes import LANES
 from fetaflow.engine.threads import thread_count
+from fetaflow.limits import FEWER_LINKS, require_memory
 from fetaflow.models import Formula, Part, Term
 from fetaflow.models.components import DEGREES, Parameter
 from fetaflow.models.tables import ExtremeWeightsError
@@ -24,6 +25,7 @@ from .slots import CHUNK, change_probabilities
 STEP = 1e-4
 _SHORT_STEP = 1e-7
 _STEPS_AT_ONCE = 4  # each holds two tables
+_SPARE_TABLES = 8  # about what a fit holds beside a table for each number
 
 NO_SHAPES = np.zeros(0, np.int64)
 
@@ -68,6 +70,11 @@ class Likelihood:
         self.owner = np.array([*range(len(self.terms)), *(shape.term for shape in self.shapes)])
         self.open_weights = np.array([weight is ... for part in parts for weight in part.formula.weights])
         self.masks = [served(part, choices, operation) for part in parts]
+        require_memory(
+            self.sets.size.size * 8 * (len(self.owner) + _SPARE_TABLES),
+            f"Fitting {len(self.owner):,} numbers to {len(self.sets.rows):,} {operation} links",
+            FEWER_LINKS,
+        )
         self.table: Table = {}
         self._ahead: Table = {}  # the moved terms that the next derivatives will need
         self._known, self._counted, self._started = (

@@ -18,7 +18,7 @@ from fetaflow.readers.files import COMPRESSORS
 from fetaflow.readers.graphs import write_graphml
 from fetaflow.readers.reading import as_events, read
 from fetaflow.readers.spreadsheets import escaped
-from fetaflow.readers.table import as_text
+from fetaflow.readers.table import as_text, is_text
 
 _FORMATS = {
     ".csv": "csv",
@@ -77,15 +77,18 @@ def _open(path: Path) -> Any:
 
 
 def _with_text_names(events: pd.DataFrame, format: str) -> pd.DataFrame:
-    labels = pd.concat([events["source"], events["target"]]).drop_duplicates()
-    names = as_text(labels)
-    for name in names[names.duplicated()][:1]:
-        raise FetaflowError(f"Two nodes would both be written as {name!r}. Give them distinct names.")
-    if format in _FORBIDDEN:
-        unfit = names.str.contains(_FORBIDDEN[format])
+    labels = pd.concat([events["source"], events["target"]])
+    if not is_text(labels) and labels.dtype.kind != "i":
+        names = as_text(labels.drop_duplicates())
+        for name in names[names.duplicated()][:1]:
+            raise FetaflowError(f"Two nodes would both be written as {name!r}. Give them distinct names.")
+    if format in _FORBIDDEN and labels.dtype.kind != "i":
+        names = as_text(labels)
+        unfit = [names[names.str.contains(_FORBIDDEN[format])]]
         if format != "graphml":  # Text is read with its accents composed.
-            unfit |= ~names.str.isascii() & (names != names.str.normalize("NFC"))
-        for name in names[unfit][:1]:
+            accented = names[~names.str.isascii()].drop_duplicates()
+            unfit.append(accented[accented != accented.str.normalize("NFC")])
+        for name in pd.concat(unfit)[:1]:
             raise FetaflowError(f"The {format} format can't hold the name {name!r}. Parquet can.")
     events = events.assign(source=as_text(events["source"]), target=as_text(events["target"]))
     events.attrs = {}
