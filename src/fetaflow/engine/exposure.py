@@ -58,9 +58,8 @@ def _expose(
                 seen[tail] = max(seen[tail], link - held.start[tail] + 1)
             if bars[row] & bit:
                 alive[arc(held, link, tail, head)] = sign > 0
-                if not holds(
-                    held, tail, head
-                ):  # pulled in full from now on, though it bars only what is to come
+                if not holds(held, tail, head):
+                    # It is pulled in full from now on, though it bars only what is to come.
                     sums[head, _PUSHED] -= sign * sums[tail, _OWN]
     for node in range(arrived):
         last[node] = everyone - _barred(held, alive, seen, sums, wide(node)) - sums[node, _BEGAN]

@@ -42,9 +42,8 @@ class Terms(NamedTuple):
     by_node: Array
     group: Array  # by node; -1 for a node in none
     next_in_group: Array  # by node; each group is a ring
-    ceiling: (
-        Array  # by the network's largest degree; for closure, a bound on a node's weight times its degree
-    )
+    # By the network's largest degree. For closure, a bound on a node's weight times its degree.
+    ceiling: Array
 
 
 class Nodes(NamedTuple):

@@ -209,13 +209,6 @@ def require_history(what: str, value: object) -> History:
     return value
 
 
-def link_keys(source: Array, target: Array, directed: bool) -> Array:
-    """One number for each link; the same either way round, unless it is directed."""
-    if directed:
-        return (source.astype(np.int64) << 32) | target
-    return (np.minimum(source, target).astype(np.int64) << 32) | np.maximum(source, target)
-
-
 def nodes_after(operation: Array) -> Array:
     arrivals = np.zeros(PAIR + 1, np.int32)
     arrivals[[ARRIVE, PAIR]] = 1, 2

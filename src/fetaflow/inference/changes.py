@@ -147,9 +147,8 @@ class _Periods:
                 peak[shapes],
             ]
             logs[rows] = likelihood.logs(climb(likelihood, point, shapes, tolerance=0.05, rough=True)[0])
-        return logs.clip(
-            min=-700
-        )  # an impossible choice is a large finite loss here, so that sums can be compared
+        # An impossible choice is a large finite loss here, so that sums can be compared.
+        return logs.clip(min=-700)
 
     def best_split(self, start: int, stop: int, guess: int | None = None) -> _Split:
         """From a few first guesses: fit both sides, move the split to where they do best, and repeat."""

@@ -1,5 +1,6 @@
 """Choosing the classes of a `curve` or a `category` whose weights are left to fit."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -43,11 +44,18 @@ def with_classes(part: Part, choices: Choices, operation: str) -> Part:
 
 def degree_classes(chosen: Array) -> list[int]:
     """The starts of ranges of degree that widen geometrically, each with enough of the chosen degrees."""
-    starts, edge = [int(chosen.min()) if len(chosen) else 1], 0
-    while edge <= chosen.max(initial=0):
-        edge = max(edge + 1, round(edge * _GROWTH))
-        below, above = ((chosen >= starts[-1]) & (chosen < edge)).sum(), (chosen >= edge).sum()
-        if min(below, above) >= _FEWEST_CHOICES:
+    edges, largest = [1], chosen.max(initial=0)
+    while edges[-1] < largest:
+        edges.append(max(edges[-1] + 1, round(edges[-1] * _GROWTH)))
+    return filled_starts(chosen, edges, _FEWEST_CHOICES) if len(chosen) else [1]
+
+
+def filled_starts(values: Array, edges: Iterable[int], fewest: int) -> list[int]:
+    """The least value, and then each edge that leaves enough values in the range before it and beyond it."""
+    below = np.r_[0, np.cumsum(np.bincount(values.astype(np.int64)))]
+    starts = [int(values.min())]
+    for edge in edges:
+        if edge < len(below) and min(below[edge] - below[starts[-1]], len(values) - below[edge]) >= fewest:
             starts.append(edge)
     return starts
 

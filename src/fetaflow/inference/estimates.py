@@ -59,16 +59,15 @@ def _errors_and_notes(likelihood: Likelihood, point: Array) -> tuple[Array, list
     basis, places = free_directions(likelihood, point, shapes)
     basis = basis[:, ~(unused | at_edge)[places]]
     errors = standard_errors(basis, found.information)
-    notes = [
-        "its term has no weight"
-        if unused[place] and place in shapes
-        else "on the boundary"
-        if at_edge[place] or np.isnan(errors[place])
-        else "not determined by the data"
-        if np.isinf(errors[place])
-        else ""
-        for place in range(len(point))
-    ]
+
+    def note(place: int) -> str:
+        if unused[place] and place in shapes:
+            return "its term has no weight"
+        if at_edge[place] or np.isnan(errors[place]):
+            return "on the boundary"
+        return "not determined by the data" if np.isinf(errors[place]) else ""
+
+    notes = list(map(note, range(len(point))))
     for term, others in _look_alikes(likelihood, found.outer).items():
         notes[term] = "; ".join(filter(None, [notes[term], f"not separable from {', '.join(others)}"]))
     return errors, notes

@@ -155,10 +155,8 @@ class _Joint:
         # A spell is a node at one degree, from one change of it to the next.
         self.node = np.r_[ends.ravel(), np.arange(history.nodes)]
         self.degree = np.r_[before.ravel(), np.bincount(ends.T.ravel(), steps, history.nodes).astype(int)]
-        self.chosen_degree, self.times_chosen = (
-            before[chosen],
-            np.bincount(ends[chosen], minlength=history.nodes),
-        )
+        self.chosen_degree = before[chosen]
+        self.times_chosen = np.bincount(ends[chosen], minlength=history.nodes)
         self.starts = np.array(degree_classes(self.chosen_degree))
         self.numbers = np.r_[0.0, 1.0, np.zeros(len(self.starts))]
         self.fitness, self.exposure = np.ones(history.nodes), np.zeros(history.nodes)

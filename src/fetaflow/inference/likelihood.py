@@ -77,11 +77,8 @@ class Likelihood:
         )
         self.table: Table = {}
         self._ahead: Table = {}  # the moved terms that the next derivatives will need
-        self._known, self._counted, self._started = (
-            known or {},
-            np.ones(1, bool) if counted is None else counted,
-            False,
-        )
+        self._known, self._started = known or {}, False
+        self._counted = np.ones(1, bool) if counted is None else counted
         self._latest: tuple[Array, Derivatives] | None = None
         self._last: tuple[bytes, Array] = (b"", np.zeros(0))
 
@@ -172,9 +169,11 @@ class Likelihood:
         probability = change_probabilities(mixed)
         usable = (probability > 1e-150) & self._counted
         reciprocal = np.divide(1, probability, out=np.zeros_like(probability), where=usable)
-        return reciprocal * (
-            np.roll(mixed, len(mixed) // 2, axis=0) if len(mixed) > 1 else np.ones((1, 1))
-        ), reciprocal
+        if len(mixed) == 1:
+            return reciprocal[None], reciprocal
+        by_slot = np.roll(mixed, len(mixed) // 2, axis=0)  # each choice's partner in its order
+        by_slot *= reciprocal
+        return by_slot, reciprocal
 
     def derivatives(self, point: Array, shapes: Array, rough: bool = False) -> Derivatives:
         """By every weight, and by the shapes whose places in the point are listed; the others get zeros.

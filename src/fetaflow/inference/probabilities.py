@@ -38,7 +38,7 @@ def table_in_pieces(choices: Choices, operation: str, terms: Iterable[Term]) -> 
     while waiting:
         # Not by the number of threads, which must not change the order of a sum.
         held = np.cumsum([len(replay.terms) * size.size for replay in waiting])
-        count = max(2, np.count_nonzero(held <= _HELD_AT_ONCE))
+        count = max(2, int(np.count_nonzero(held <= _HELD_AT_ONCE)))
         yield slice(None), _run(choices, operation, waiting[:count])
         del waiting[:count]
 

@@ -3,7 +3,6 @@
 from fetaflow.readers.nodes import graph_nodes, read_node_column, read_nodes
 from fetaflow.readers.reading import as_events, read
 from fetaflow.readers.settings import parse_duration, parse_time
-from fetaflow.readers.snapshots import snapshot_files
 from fetaflow.readers.writing import write_events
 
 __all__ = [
@@ -14,6 +13,5 @@ __all__ = [
     "read",
     "read_node_column",
     "read_nodes",
-    "snapshot_files",
     "write_events",
 ]

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from fetaflow.engine.keys import link_ends, link_keys
 from fetaflow.errors import FetaflowError
 from fetaflow.readers.bgp import is_bgp_table, read_bgp
 from fetaflow.readers.columns import Roles
@@ -27,22 +28,22 @@ _DATE = re.compile(
 
 
 class Snapshot(NamedTuple):
-    links: np.ndarray  # one number each: the source's code in the high half, the target's in the low
+    links: np.ndarray  # as directed keys
     rows: np.ndarray  # the row of the file that each came from
 
 
 def read_snapshots(source: Any, options: Options) -> pd.DataFrame:
     """Each link when it first appears or, with `removals`, each time that it comes and goes."""
-    paths, times = _dated(snapshot_files(source))
+    paths, times = _dated(_files(source))
     reader = _SnapshotReader(options)
     snapshots = map(reader.read, paths)
     follow = _comings_and_goings if options.removals else _first_sightings
     changes = pd.concat(follow(snapshots, options.directed))
-    links = changes["link"].to_numpy()
+    sources, targets = link_ends(changes["link"].to_numpy())
     events = pd.DataFrame(
         {
-            "source": reader.nodes.array.take(links >> 32),
-            "target": reader.nodes.array.take(links & 0xFFFFFFFF),
+            "source": reader.nodes.array.take(sources),
+            "target": reader.nodes.array.take(targets),
             "time": times[changes["step"]],
         }
     )
@@ -60,10 +61,10 @@ def read_snapshots(source: Any, options: Options) -> pd.DataFrame:
     return with_reading(events, reader.rows, {"no new link in its snapshot": reader.rows - used}, how)
 
 
-def snapshot_files(source: Any) -> list[Path]:
+def _files(source: Any) -> list[Path]:
     """The files that a folder, a glob or a list names, less READMEs and hidden files."""
     if isinstance(source, list | tuple):
-        paths = [path for item in source for path in snapshot_files(item)]
+        paths = [path for item in source for path in _files(item)]
     elif not isinstance(source, str | PathLike):
         raise FetaflowError(
             f"Snapshots are a folder, a glob or a list of files, not a {type(source).__name__}."
@@ -126,7 +127,7 @@ class _SnapshotReader:
         # By name, so that no result depends on the order of a file's rows.
         ranks = np.argsort(names.argsort())[codes]
         order = np.argsort(np.greater(*np.split(ranks, 2)), kind="stable")
-        links, rows = sources << 32 | targets, ends["row"].to_numpy()
+        links, rows = link_keys(sources, targets, True), ends["row"].to_numpy()
         keys = _keys(links, self.options.directed) if self.options.removals else links
         kept = np.sort(order[~pd.Series(keys[order]).duplicated().to_numpy()])
         return Snapshot(links[kept], rows[kept])
@@ -148,10 +149,7 @@ class _SnapshotReader:
 
 
 def _keys(links: np.ndarray, directed: bool) -> np.ndarray:
-    if directed:
-        return links
-    sources, targets = links >> 32, links & 0xFFFFFFFF
-    return np.minimum(sources, targets) << 32 | np.maximum(sources, targets)
+    return links if directed else link_keys(*link_ends(links), False)
 
 
 def _among(links: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -175,7 +173,7 @@ def _comings_and_goings(snapshots: Iterator[Snapshot], directed: bool) -> Iterat
     for step, (links, rows) in enumerate(snapshots):
         before, now = _keys(present, directed), _keys(links, directed)
         stays = _among(before, now)
-        new = ~_among(now, before) & (links >> 32 != links & 0xFFFFFFFF)
+        new = ~_among(now, before) & np.not_equal(*link_ends(links))
         yield pd.DataFrame({"link": present[~stays], "row": -1, "step": step})
         yield pd.DataFrame({"link": links[new], "row": rows[new], "step": step})
         present = np.r_[present[stays], links[new]]

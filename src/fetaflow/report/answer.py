@@ -13,7 +13,7 @@ from fetaflow.report.looks import DEGREE, RANDOM
 from fetaflow.report.ranking import CLOSE_AIC, NEGLIGIBLE_GAIN, criterion, gain, held_out, interval, ranking
 from fetaflow.report.sections import data, mechanisms, removals
 from fetaflow.report.study import Study
-from fetaflow.report.wording import counted, fixed, percent, span
+from fetaflow.report.wording import between, counted, fixed, percent, span
 
 ATTACHMENT = "plain preferential attachment"
 
@@ -130,7 +130,7 @@ def _realism(study: Study, best: str) -> str:
     own = [miss for miss, model in misses if model == best]
     if not own:
         return ""
-    amount = " to ".join(dict.fromkeys([percent(own[0]), percent(own[-1])]))
+    amount = between(pd.Series(own), percent)
     text = "Networks grown from {} miss the real one's statistics by {} on average"
     least, closest = misses[0]
     if percent(least) == percent(own[0]):

@@ -1,6 +1,7 @@
 """A model's formulas as the page prints them."""
 
 import re
+from typing import Any
 
 from markupsafe import Markup
 
@@ -51,6 +52,11 @@ def pasteable(study: Study, name: str) -> str:
     model = model_of(study, name)
     lines = [f"{key}: {formula}" for key, formula in model.formulas.items()]
     return ";\n".join(lines + [f"from {time}: {later}" for time, later in model.switches])
+
+
+def term_cells(study: Study, row: Any) -> dict[str, str]:
+    """The first cells of a table's row about one term of a model."""
+    return {"Model": study.chip(row.model), "Operation": row.operation, "Term": code(short_term(row.term))}
 
 
 def short_term(text: str) -> str:

@@ -87,7 +87,7 @@ def span(lowest: float, highest: float, digits: int = 3) -> str:
     >>> span(0.1, 0.25), span(0.91711, 0.91714)
     ('0.100 to 0.250', '0.917')
     """
-    return " to ".join(dict.fromkeys([number(lowest, digits), number(highest, digits)]))
+    return _from_to(number(lowest, digits), number(highest, digits))
 
 
 def between(values: pd.Series, write: Callable[[float], str]) -> str:
@@ -95,7 +95,11 @@ def between(values: pd.Series, write: Callable[[float], str]) -> str:
     >>> between(pd.Series([0.2, 0.1, 0.15]), percent), between(pd.Series([3.0, 3.1]), fixed)
     ('10% to 20%', '3')
     """
-    return " to ".join(dict.fromkeys([write(values.min()), write(values.max())]))
+    return _from_to(write(values.min()), write(values.max()))
+
+
+def _from_to(lowest: str, highest: str) -> str:
+    return lowest if lowest == highest else f"{lowest} to {highest}"
 
 
 def listed(items: Sequence[str], word: str = "and") -> Markup:

@@ -72,12 +72,10 @@ def search(history: History | Choices, holdout: float | None = None, progress: b
             start |= stepper.model(open_numbers=False).formulas
             steps, settled[name] = steps + stepper.steps, stepper.settled_numbers
     for name, other in (("new", "inner"), ("inner", "new")):
-        if (
-            name not in searched
-        ):  # too few choices of its own: it takes the other's formula, where that is one
-            asked[name] = start[name] = (
-                start[other] if other in searched and other in start else Formula.of(RANDOM)
-            )
+        if name not in searched:
+            # With too few choices of its own, it takes the other's formula, where that is a single one.
+            borrows = other in searched and other in start
+            asked[name] = start[name] = start[other] if borrows else Formula.of(RANDOM)
     fitted_on = (
         Choices(training.history, _FINAL_SAMPLE) if len(training.history) > _FINAL_SAMPLE else training
     )

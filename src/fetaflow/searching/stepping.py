@@ -218,10 +218,7 @@ class Stepper:
             return factor.arguments[0] * _MOST_HALVINGS >= (
                 history.nodes if factor.name == "age" else len(history)
             )
-        if factor.name in (
-            "degree",
-            "pfp",
-            "degree_capped",
-        ):  # a node of degree 0 is never an end of a removal
+        if factor.name in ("degree", "pfp", "degree_capped"):
+            # A node of degree 0 is never an end of a removal.
             return self.operation == "remove" or history.links == len(history)
         return factor.name in ("random", "rank", "curve", "inverse")

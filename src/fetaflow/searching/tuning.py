@@ -14,6 +14,7 @@ import numpy as np
 from fetaflow.engine.codes import Array
 from fetaflow.engine.threads import parallel_map
 from fetaflow.inference import Choices
+from fetaflow.inference.classes import filled_starts
 from fetaflow.inference.mixing import served
 from fetaflow.inference.probabilities import choice_table
 from fetaflow.inference.replays import weights_and_totals
@@ -91,7 +92,7 @@ class Tuner:
     def __init__(self, choices: Choices, operation: str, model: Model) -> None:
         self._choices, self._operation, self._shape = choices, operation, choices.sets[operation].size.shape
         degrees = np.concatenate([weight for weight, _ in weights_and_totals(choices, operation, DEGREE)])
-        self._starts = _filled_starts(degrees, _RANGE_STARTS)
+        self._starts = filled_starts(degrees, _RANGE_STARTS, _FEWEST_CHOICES)
         ranges = np.maximum(np.searchsorted(self._starts, degrees, side="right") - 1, 0)
         parts = _by_chooser(choices, operation, model).parts(operation)
         terms = list(dict.fromkeys(term for part in parts for term in part.formula.terms))
@@ -140,17 +141,6 @@ class Tuner:
         return len(self._parts) * (len(self._starts) - 1)
 
 
-def _filled_starts(values: Array, edges: tuple[int, ...]) -> list[int]:
-    starts = [int(values.min())]
-    for edge in edges:
-        if (
-            min(np.count_nonzero((values >= starts[-1]) & (values < edge)), np.count_nonzero(values >= edge))
-            >= _FEWEST_CHOICES
-        ):
-            starts.append(edge)
-    return starts
-
-
 def _by_chooser(choices: Choices, operation: str, model: Model) -> Model:
     """The model with a second formula for each class of chooser, and the plainest terms on offer."""
     formulas = dict(model.formulas)
@@ -158,7 +148,8 @@ def _by_chooser(choices: Choices, operation: str, model: Model) -> Model:
         formulas[f"{operation}.first"] = formulas[f"{operation}.second"] = formulas.pop(operation)
     key, sets = "new" if operation == "new" else f"{operation}.second", choices.sets[operation]
     choosers = sets.degree[: max(1, len(sets.size) // 2)].ravel()
-    for least in _filled_starts(choosers, (1,) if operation == "new" else _CHOOSER_DEGREES)[1:]:
+    edges = (1,) if operation == "new" else _CHOOSER_DEGREES
+    for least in filled_starts(choosers, edges, _FEWEST_CHOICES)[1:]:
         formulas[f"{key}.{least}+"] = formulas[key]
     for name, formula in formulas.items():
         terms = dict.fromkeys((RANDOM, DEGREE), _SPARE_WEIGHT)

@@ -7,12 +7,14 @@ from fetaflow.history import History
 from fetaflow.history.history import require_history
 from fetaflow.history.holdout import holdout_start
 from fetaflow.models import Model, ModelSpec
+from fetaflow.models.model import OPERATIONS
 
 from .draft import Draft
 from .growth import generator
 from .runner import Runner
 
 _DRAWS = 300_000  # at least, over all the changes
+_MEASURES = ("degree", "recency")
 
 
 def calibration(
@@ -28,19 +30,19 @@ def calibration(
     draft = Draft(history, history.schedule(), history.nodes, first)
     tally = Runner(draft, Model.parse(model), generator(seed)).survey(draws)
     rows = [
-        (
-            operation,
-            measure,
-            (1 << place - 1 >> 1) + 1 if place else 0,
-            1 << place >> 1,
-            observed,
-            drawn / draws,
-        )
-        for operation in ("new", "inner", "remove")
-        for measure, counts in zip(
-            ("degree", "recency"), tally[list(CODES_OF[operation])].sum(axis=0), strict=True
-        )
+        (operation, measure, *_doubling_range(place), observed, drawn / draws)
+        for operation in OPERATIONS
+        for measure, counts in zip(_MEASURES, tally[list(CODES_OF[operation])].sum(axis=0), strict=True)
         for place, (observed, drawn) in enumerate(counts)
         if observed or drawn
     ]
     return pd.DataFrame(rows, columns=["operation", "measure", "low", "high", "observed", "expected"])
+
+
+def _doubling_range(place: int) -> tuple[int, int]:
+    """
+    >>> [_doubling_range(place) for place in range(5)]
+    [(0, 0), (1, 1), (2, 2), (3, 4), (5, 8)]
+    """
+    high = 2**place // 2
+    return high // 2 + 1 if place else 0, high

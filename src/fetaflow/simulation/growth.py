@@ -85,11 +85,9 @@ def grow(
     values = node_attributes(attributes, start, nodes, rng)
     draft = draft_after(start, operations, nodes, values, steps)
     draft = draft._replace(given=grow_leanly(draft, start, model, rng))
-    return (
-        draft.history
-        if draft.given == len(draft.schedule)
-        else Runner(draft, model, rng, clock=like).finish()
-    )
+    if draft.given == len(draft.schedule):
+        return draft.history
+    return Runner(draft, model, rng, clock=like).finish()
 
 
 def generator(seed: int | np.random.Generator | None) -> np.random.Generator:

@@ -76,11 +76,8 @@ class Runner:
             most_links = adds if adds == len(history) else int(links_after(operation).max())
         graph = blank_graph(nodes * needs_lists, adds, most_links, adds < len(history), history.directed)
         self._most_triangles = len(history) if uses_triangles else 0
-        in_tree, levels, state = (
-            np.flatnonzero(method == BY_TREE),
-            tree_levels(nodes),
-            blank_nodes(nodes, history.directed, len(method)),
-        )
+        in_tree, levels = np.flatnonzero(method == BY_TREE), tree_levels(nodes)
+        state = blank_nodes(nodes, history.directed, len(method))
         of_term, sums = np.cumsum(method == BY_TREE) - 1, np.zeros((len(in_tree), levels[-1] + 1))
         return Network(
             now=np.zeros(1, NOW),

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fetaflow.engine.codes import REMOVE, Array
+from fetaflow.engine.keys import link_keys
 from fetaflow.errors import whole_number
 from fetaflow.history import History
-from fetaflow.history.history import link_keys
 
 from .targets import DegreeGoal
 

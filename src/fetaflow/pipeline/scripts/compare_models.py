@@ -20,9 +20,8 @@ def run(choices: str, models: list[str], names: list[str]) -> cache.Result:
     rows = [
         (name, against, *ratio_with_interval(logs[name], logs[against], scored.count))
         for against in dict.fromkeys(["random", "degree", best])
-        if np.isfinite(
-            logs[against]
-        ).all()  # against a model that rules out a real choice, any ratio is infinite
+        # Against a model that rules out a real choice, any ratio is infinite.
+        if np.isfinite(logs[against]).all()
         for name in logs
         if name != against
     ]

@@ -4,25 +4,25 @@ from typing import Any
 
 import fetaflow as ff
 from fetaflow.pipeline import cache
-from fetaflow.pipeline.trial import Trial
+from fetaflow.pipeline.model_job import ModelJob
 
 FEWEST_TO_VALIDATE = 50
 STRENGTH_IF_FEWER = 4.0
 
 
 def run(spec: Any, **shared: Any) -> cache.Result:
-    trial = Trial(**shared)
+    job = ModelJob(**shared)
     if spec == "fitness":
-        return _fit_fitness(trial)
-    fit = ff.fit(trial.training, spec)
-    tables = {} if trial.is_large else {"glm": fit.glm, "profiles": ff.profile(trial.training, fit)}
-    return trial.result(fit, reordered=spec, **tables)
+        return _fit_fitness(job)
+    fit = ff.fit(job.training, spec)
+    tables = {} if job.is_large else {"glm": fit.glm, "profiles": ff.profile(job.training, fit)}
+    return job.result(fit, reordered=spec, **tables)
 
 
-def _fit_fitness(trial: Trial) -> cache.Result:
-    strength = STRENGTH_IF_FEWER if trial.training.count < FEWEST_TO_VALIDATE else None
-    fit = ff.fit_fitness(trial.history, trial.holdout, strength)
+def _fit_fitness(job: ModelJob) -> cache.Result:
+    strength = STRENGTH_IF_FEWER if job.training.count < FEWEST_TO_VALIDATE else None
+    fit = ff.fit_fitness(job.history, job.holdout, strength)
     ranking = fit.fitness.set_axis(fit.fitness.index + 1).rename_axis("rank").reset_index()
     curve = fit.curve.assign(exponent=fit.exponent, strength=fit.strength)
     # The estimates belong to nodes by their order of arrival, which another order of the ties changes.
-    return trial.result(fit, None, fit.history.attributes, fitness=ranking, fitness_curve=curve)
+    return job.result(fit, None, fit.history.attributes, fitness=ranking, fitness_curve=curve)

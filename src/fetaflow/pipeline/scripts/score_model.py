@@ -4,9 +4,9 @@ from typing import Any
 
 import fetaflow as ff
 from fetaflow.pipeline import cache
-from fetaflow.pipeline.trial import Trial
+from fetaflow.pipeline.model_job import ModelJob
 
 
 def run(spec: Any, **shared: Any) -> cache.Result:
-    trial = Trial(**shared)
-    return trial.result(ff.fit(trial.training, spec), reordered=spec)
+    job = ModelJob(**shared)
+    return job.result(ff.fit(job.training, spec), reordered=spec)

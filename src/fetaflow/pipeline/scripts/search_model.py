@@ -4,14 +4,14 @@ from typing import Any
 
 import fetaflow as ff
 from fetaflow.pipeline import cache
-from fetaflow.pipeline.trial import Trial
+from fetaflow.pipeline.model_job import ModelJob
 
 
 def run(spec: str, **shared: Any) -> cache.Result:
-    trial = Trial(**shared)
-    found = ff.search(trial.history, trial.holdout)
+    job = ModelJob(**shared)
+    found = ff.search(job.history, job.holdout)
     # With dozens of numbers, it is only scored again under other orders of the ties, and gets no profiles.
-    return trial.result(
+    return job.result(
         found,
         reordered=found.model,
         mechanisms=found.mechanisms,

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from fetaflow.models import Term
 from fetaflow.report.blocks import Block, Chart, Fold, Table
 from fetaflow.report.drawing import ROW, label, label_room, label_rows, panels, to_svg
-from fetaflow.report.formulas import parts, short_term
+from fetaflow.report.formulas import parts, short_term, term_cells
 from fetaflow.report.looks import MUTED, RULE
 from fetaflow.report.study import Study
 from fetaflow.report.wording import code, counted, number, percent, span
@@ -109,9 +109,7 @@ def _draw_intervals(study: Study, axes: Axes, estimates: pd.DataFrame) -> None:
 def _estimates(study: Study, parameters: pd.DataFrame) -> Table:
     rows = [
         {
-            "Model": study.chip(row.model),
-            "Operation": row.operation,
-            "Term": code(short_term(row.term)),
+            **term_cells(study, row),
             "Parameter": row.parameter,
             "Estimate": number(row.estimate),
             "Std. error": number(row.std_error, 2),
@@ -131,9 +129,7 @@ def _estimates(study: Study, parameters: pd.DataFrame) -> Table:
 def _glm(study: Study, glm: pd.DataFrame) -> Table:
     rows = [
         {
-            "Model": study.chip(row.model),
-            "Operation": row.operation,
-            "Term": code(short_term(row.term)),
+            **term_cells(study, row),
             "Weight": number(row.estimate),
             "Std. error": number(row.std_error, 2),
             "p-value": "<0.001" if row.p_value < 0.001 else number(row.p_value, 2),

@@ -6,11 +6,11 @@ import pandas as pd
 from markupsafe import Markup
 
 from fetaflow.report.blocks import Block, Fold, Paragraph, Table
-from fetaflow.report.formulas import short_term
+from fetaflow.report.formulas import term_cells
 from fetaflow.report.looks import RANDOM
 from fetaflow.report.ranking import held_out, ranking
 from fetaflow.report.study import Study
-from fetaflow.report.wording import code, counted, fixed, listed, number, percent, span
+from fetaflow.report.wording import counted, fixed, listed, number, percent, span
 
 ORDERED_BY = {"shuffle": "a seeded shuffle", "file": "their order in the file"}
 ESTIMATE = ["model", "operation", "term", "parameter"]
@@ -100,9 +100,7 @@ def _estimates(study: Study, moves: pd.DataFrame) -> Table:
     shown = moves.sort_values("move", ascending=False, kind="stable").head(MOST_ESTIMATES).sort_index()
     rows = [
         {
-            "Model": study.chip(row.model),
-            "Operation": row.operation,
-            "Term": code(short_term(row.term)),
+            **term_cells(study, row),
             "Parameter": row.parameter,
             "Reported": number(row.reported),
             "Over the shuffles": span(row.lowest, row.highest),

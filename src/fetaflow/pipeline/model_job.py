@@ -24,7 +24,7 @@ class Fitted:
         return replace(history, attributes={**history.attributes, **self.attributes})
 
 
-class Trial:
+class ModelJob:
     """One model's job. The tables that grow with the history are left out above `large` changes."""
 
     def __init__(
