@@ -253,3 +253,19 @@ def test_matching_draws_a_large_hubs_neighbours_by_their_surplus():
     drawn = Counter(graph.degree[other] for one, other in redrawn(runner, start.names, DRAWS) if one == 0)
     assert drawn.total() > DRAWS / 2
     assert_follows(drawn, {degree: weight / law.total() for degree, weight in law.items()})
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("power", [0, -0.5, 0.3])
+def test_a_large_hub_closes_triangles_by_the_same_law(power, directed):
+    rng, leaves = np.random.default_rng(0), MOST_LISTED + 200
+    rows = [(0, leaf, 0) for leaf in range(1, leaves)]
+    middles, strangers = leaves - rng.geometric(0.02, 3000), leaves + rng.geometric(0.2, 3000)
+    rows += [(*link[:: rng.choice([1, -1])], 0) for link in zip(middles, strangers, strict=True)]
+    history = ff.prepare(table([*rows, (1, 2, 1)]), ties="file", directed=directed)
+    graph, law = history.head(history.warmup).to_networkx(), Counter()
+    for middle in graph[0]:
+        law.update({node: graph.degree[middle] ** power for node in graph[middle] if node >= leaves})
+    model = {"first": "degree_range(4000)", "second": f"common_neighbours({power})"}
+    drawn = Counter(max(link) for link in drawn_links(history, model))
+    assert_follows(drawn, {node: weight / law.total() for node, weight in law.items()})

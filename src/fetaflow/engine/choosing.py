@@ -8,9 +8,7 @@ from .network import Network
 # Of a newcomer; of an inner link's first and second choice; of a removal's first and second; no limit.
 NOT_YET_CHOSEN, HAS_ROOM, NOT_LINKED, HAS_LINK, NEIGHBOUR, ANYONE = range(6)
 NOBODY = -1
-MOST_LISTED = (
-    4096  # a removal weighs up to so many neighbours at once; of more, it first tries some at random
-)
+MOST_LISTED = 4096  # neighbours: a hub with more tries to find its choice by chance before it weighs them all
 
 
 @inlined

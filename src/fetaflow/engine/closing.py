@@ -2,7 +2,7 @@
 
 from numpy.random import Generator
 
-from .choosing import NOBODY, allowed, has_chosen, pick
+from .choosing import MOST_LISTED, NOBODY, allowed, has_chosen, pick
 from .compiling import called, inlined, wide
 from .graph import neighbours
 from .network import Network, fetch_node
@@ -70,6 +70,10 @@ def _try_closure(network: Network, term: int, among: int, chooser: int, rng: Gen
             node = _any_neighbour(network, middle, rng)
             if _closes(network, among, chooser, middle, node):
                 return node
+        if len(around) > MOST_LISTED and not len(network.graph.places):  # so every row is a link
+            node = _try_any_link(network, term, among, chooser, rng)
+            if node != NOBODY:
+                return node
     running, total, paths = network.spare_numbers[: len(around)], 0.0, 0
     for place, other in enumerate(around):
         total += _through(network, term, chooser, wide(other)) * lists[other].size
@@ -81,6 +85,23 @@ def _try_closure(network: Network, term: int, among: int, chooser: int, rng: Gen
         if _closes(network, among, chooser, middle, node):
             return node
     return NOBODY
+
+
+@inlined
+def _try_any_link(network: Network, term: int, among: int, chooser: int, rng: Generator) -> int:
+    """A large hub's neighbours are an end of many links, so any link may be a path's second step."""
+    now, by_degree = network.now[0], network.terms.by_degree[term]
+    row = int(rng.random() * now.row)
+    middle, node = wide(network.source[row]), wide(network.target[row])
+    if now.inward if network.graph.directed else rng.random() < 0.5:
+        middle, node = node, middle
+    most = max(by_degree[1], by_degree[now.largest_degree])
+    kept = rng.random() * most < by_degree[network.nodes.degree[middle]]
+    return (
+        node
+        if kept and has_chosen(network, chooser, middle) and allowed(network, among, chooser, node)
+        else NOBODY
+    )
 
 
 @inlined
