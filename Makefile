@@ -31,9 +31,10 @@ test-install: setup
 test-cluster: setup
 	$(BIN)/pytest tests/cluster
 
+# SECTIONS names some, such as growth; features and interfaces run only when named.
 bench: setup
 	$(UV) sync --frozen --inexact --all-extras --group bench
-	$(BIN)/python tests/benchmarks/run.py
+	$(BIN)/python tests/benchmarks/run.py $(SECTIONS)
 
 $(UV):
 	$(PYTHON) -m venv .uv

@@ -3,7 +3,6 @@
 python tests/benchmarks/run.py [SECTION ...]
 """
 
-import json
 import sys
 import tempfile
 from pathlib import Path
@@ -15,13 +14,13 @@ import pandas as pd
 import peers
 from matplotlib.figure import Figure
 from measuring import BIN, DATA, ROOT, fresh, process, python, real, row, seconds
-from steps import use_every_kernel
+from sizes import features, interfaces, through_the_api
+from steps import QUICK, SLOW, THREE_TERMS, save, use_every_kernel
 
 import fetaflow as ff
 
 MODEL_3 = {"new": "pfp(0.034)", "inner": "0.87*pfp(0.013) + 0.13*singleton"}
 PFP_MIXTURE = "0.9*pfp(0.02) + 0.1*random"
-THREE_TERMS = "0.8*pfp(0.01) + 0.1*singleton + 0.1*degree"
 PAPERS_SIX = "random + degree + pfp + singleton + doubleton + triangle"
 TABLE_9 = ["d1", "d2", "mean_square_degree", "max_degree", "assortativity", "transitivity"]
 BASES = {
@@ -172,19 +171,15 @@ def extensions():
 
 
 def scale():
+    steps, found = [*QUICK, *(step for step in SLOW if "newcomers" in step)], []
     with tempfile.TemporaryDirectory() as folder:
-        found = {}
         for links in (10**6, 10**7):
-            result = Path(folder, "result.json")
-            process(sys.executable, Path(__file__).with_name("steps.py"), links, folder, result)
-            found[links] = json.loads(result.read_text())
-        for step, (took, peak) in found[10**7].items():
-            small_time, small_peak = found[10**6][step]
-            row(
-                f"{step}, 10,000,000 links",
-                took,
-                note=f", {peak:,.0f} MB; {took / small_time:.0f}x and {peak / small_peak:.0f}x 1,000,000",
-            )
+            save(grown(PFP_MIXTURE, links, 3, 1).to_frame(), folder)
+            found.append(through_the_api(folder, steps, repeats=3))
+    for step in steps:
+        (small_time, small_peak), (took, peak) = (own[step] for own in found)
+        note = f", {peak:,.0f} MB; {took / small_time:.1f}x and {peak / small_peak:.1f}x 1,000,000"
+        row(f"{step}, 10,000,000 links", took, note=note)
     history = grown("degree", 10**7, 3, 1)
     ours, (one, other) = seconds(lambda: ff.summarize(history), 2), peers.graphs(history)
     theirs = {
@@ -239,12 +234,13 @@ def figure():
     picture.savefig(ROOT / "docs" / "timing.png", dpi=110)
 
 
+LONG = [features, interfaces]  # only when named
 SECTIONS = [paper, growth, evolution, verdicts, search, extensions, scale, workflow, compiling, figure]
 
 if __name__ == "__main__":
     use_every_kernel()
-    for section in SECTIONS:
-        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+    for section in SECTIONS + LONG:
+        if section.__name__ in sys.argv[1:] or (not sys.argv[1:] and section in SECTIONS):
             print(f"\n## {section.__name__}", flush=True)
             if section in (paper, search, workflow) and not DATA.is_dir():
                 print("skipped: needs the real networks in ../shared/data")

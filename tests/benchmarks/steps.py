@@ -1,11 +1,69 @@
-"""Each step on one size of network, in a process of its own: python steps.py LINKS FOLDER RESULT"""
+"""Features through the API, each in a process of its own: python steps.py REPEATS STEP ...
+
+It runs in a folder that `save` has filled. The result is printed as JSON: each step's seconds, and the
+megabytes that it adds at its peak.
+"""
 
 import json
+import multiprocessing
+import pickle
+import re
 import sys
 import time
 from pathlib import Path
 
 import fetaflow as ff
+from fetaflow.readers import write_events
+
+THREE_TERMS = "0.8*pfp(0.01) + 0.1*singleton + 0.1*degree"
+PFP_MIXTURE = "0.9*pfp(0.01) + 0.1*random"
+SOCIAL = "0.3*common_neighbours + 0.5*activity(1000, 0.75) + 0.2*degree"
+
+
+def newcomers_only(model):
+    return lambda history: ff.grow(model, nodes=len(history) // 3, outer={"new": 3}, seed=0)
+
+
+def churn(history):
+    return ff.evolve(history, steps=20, add=len(history) // 40, delete=len(history) // 40, seed=0)
+
+
+# Each takes the history, and runs in the folder.
+QUICK = {
+    "read and prepare": lambda _: ff.prepare(ff.read("links.csv")),
+    "write": lambda history: history.write("written.csv"),
+    "summarize": ff.summarize,
+    "trajectory": ff.trajectory,
+    "score three terms": lambda history: ff.evaluate(history, THREE_TERMS),
+    "score `recency`": lambda history: ff.evaluate(history, "recency(1000)"),
+    "fit `pfp + singleton`": lambda history: ff.fit(history, "pfp + singleton"),
+    "grow a PFP mixture": lambda history: ff.grow(PFP_MIXTURE, like=history, seed=0),
+}
+SLOW = {
+    "grow `degree`, newcomers only": newcomers_only("degree"),
+    "grow `degree**1.1`, newcomers only": newcomers_only("degree**1.1"),
+    "grow with shared neighbours": lambda history: ff.grow(SOCIAL, like=history, seed=0),
+    "score `triangle`": lambda history: ff.evaluate(history, "triangle"),
+    "score `common_neighbours`": lambda history: ff.evaluate(history, "common_neighbours"),
+    "compare": lambda history: ff.compare(history, {"a": THREE_TERMS, "b": PFP_MIXTURE}, holdout=0.2),
+    "calibration": lambda history: ff.calibration(history, PFP_MIXTURE),
+    "fit with the GLM": lambda history: ff.fit(history, "degree + random").glm,
+    "fit with a profile": lambda history: ff.profile(history, "pfp + singleton"),
+    "attachment curve": ff.attachment_curve,
+    "windows": ff.windows,
+    "change points": ff.change_points,
+    "fitness": ff.fit_fitness,
+    "search": ff.search,
+    "evolve by as many changes": churn,
+}
+STEPS = QUICK | SLOW
+
+
+def save(events, folder):
+    """Keep events as a file, and their history ready to load."""
+    Path(folder).mkdir(exist_ok=True)
+    write_events(events, Path(folder, "links.csv"))
+    Path(folder, "history").write_bytes(pickle.dumps(ff.prepare(ff.read(Path(folder, "links.csv")))))
 
 
 def use_every_kernel():
@@ -13,51 +71,29 @@ def use_every_kernel():
         ff.grow(model, nodes=20, outer={"new": 2}, seed=0)
     events = ff.grow("degree", nodes=50, outer={"new": 2, "inner": 1}, seed=0).to_frame()
     ff.prepare(events)
-    history = ff.prepare(
-        events.astype({"source": "str", "target": "str"}), directed=True, disconnected="delay"
-    )
-    ff.evaluate(history, "0.4*triangle + 0.3*common_neighbours + 0.3*reciprocal")
+    text = events.astype({"source": "str", "target": "str"})
+    history = ff.prepare(text, directed=True, disconnected="delay")
+    ff.evaluate(history, "0.4*triangle + 0.3*common_neighbours + 0.2*reciprocal + 0.1*degree")
     ff.fit_fitness(history)
     ff.trajectory(history)
 
 
 def megabytes(field):
-    return (
-        next(
-            int(line.split()[1])
-            for line in Path("/proc/self/status").read_text().splitlines()
-            if field in line
-        )
-        / 1024
-    )
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
-def measure(links, folder):
-    """By step: its seconds, and the megabytes that it adds at its peak."""
-    found, file = {}, Path(folder, "links.csv")
-
-    def step(name, work):
-        Path("/proc/self/clear_refs").write_text("5")
-        before, start = megabytes("VmRSS"), time.perf_counter()
-        result = work()
-        found[name] = time.perf_counter() - start, max(megabytes("VmHWM") - before, 1)
-        return result
-
-    history = step(
-        "grow a PFP mixture with inner links",
-        lambda: ff.grow("0.9*pfp(0.01) + 0.1*random", nodes=links // 4, outer={"new": 3, "inner": 1}, seed=0),
-    )
-    step(
-        "score three terms",
-        lambda: ff.evaluate(history.head(links), "0.8*pfp(0.01) + 0.1*singleton + 0.1*degree"),
-    )
-    step("fit `pfp + singleton`", lambda: ff.fit(history.head(links), "pfp + singleton"))
-    history.write(file)
-    step("read and prepare", lambda: ff.prepare(ff.read(file)))
-    return found
+def measure(step):
+    with Path("history").open("rb") as stream:
+        history = pickle.load(stream)
+    Path("/proc/self/clear_refs").write_text("5")
+    before, start = megabytes("VmRSS"), time.perf_counter()
+    STEPS[step](history)
+    return time.perf_counter() - start, max(megabytes("VmHWM") - before, 1)
 
 
 if __name__ == "__main__":
+    repeats, *steps = sys.argv[1:]
     use_every_kernel()
-    ff.fit(ff.grow("degree", nodes=50, outer={"new": 2}, seed=0), "pfp")
-    Path(sys.argv[3]).write_text(json.dumps(measure(int(sys.argv[1]), sys.argv[2])))
+    assert len(ff.fit(ff.grow("degree", nodes=50, outer={"new": 2}, seed=0), "pfp").glm)  # for the imports
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+        print(json.dumps({step: min(pool.map(measure, [step] * int(repeats), 1)) for step in steps}))

@@ -1,0 +1,57 @@
+"""Every feature at each size and on each shape of input. Together, these two take about an hour."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from measuring import BIN, ROOT, process
+from shapes import SHAPES
+from steps import QUICK, STEPS, THREE_TERMS, save
+
+SIZES = (10**4, 10**6, 10**7)
+
+
+def through_the_api(folder, steps, repeats=1):
+    command = [sys.executable, Path(__file__).with_name("steps.py"), str(repeats), *steps]
+    return json.loads(subprocess.check_output(command, cwd=folder))
+
+
+def _on_each_input(measure):
+    """Print, for each step and shape, the seconds and megabytes at each size."""
+    for shape, make in SHAPES.items():
+        found = []
+        for links in SIZES:
+            with tempfile.TemporaryDirectory() as folder:
+                save(make(links, np.random.default_rng(0)), folder)
+                found.append(measure(folder, shape, links))
+        for step in found[0]:
+            cells = ("{:.3g} s, {:,.0f} MB".format(*own[step]) if step in own else "" for own in found)
+            print(f"| {shape} | {step} | {' | '.join(cells)} |", flush=True)
+
+
+def features():
+    """At the largest size, only the ordinary shape gets the slow steps."""
+    _on_each_input(
+        lambda folder, shape, links: through_the_api(
+            folder, STEPS if links < SIZES[-1] or shape == "ordinary" else QUICK
+        )
+    )
+
+
+def interfaces():
+    """The default experiment, with its search; at the largest size, a given model. Memory is the largest job's."""
+
+    def measure(folder, _, links):
+        settings = [f"model={THREE_TERMS}"] * (links == SIZES[-1])
+        command = process(
+            BIN / "fetaflow", "run", "links.csv", "--out", "out", "--cores", 2, *settings, folder=folder
+        )
+        overrides = json.dumps(["datasets={links: {path: links.csv}}", *settings])
+        options = "--cores", 2, "--config", "experiment=default", f"overrides={overrides}"
+        plain = process(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", *options, folder=folder)
+        return {"`fetaflow run`": command, "Snakemake": plain}
+
+    _on_each_input(measure)
