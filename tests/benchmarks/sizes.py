@@ -1,4 +1,4 @@
-"""Every feature at each size and on each shape of input. Together, these two take about an hour."""
+"""Every feature at each size and on each shape of input. Together, these two take about 50 minutes."""
 
 import json
 import subprocess
@@ -42,16 +42,18 @@ def features():
 
 
 def interfaces():
-    """The default experiment, with its search; at the largest size, a given model. Memory is the largest job's."""
+    """The default experiment, or at the largest size a given model. Memory is the largest job's."""
 
-    def measure(folder, _, links):
+    def measure(folder, shape, links):
         settings = [f"model={THREE_TERMS}"] * (links == SIZES[-1])
-        command = process(
-            BIN / "fetaflow", "run", "links.csv", "--out", "out", "--cores", 2, *settings, folder=folder
-        )
-        overrides = json.dumps(["datasets={links: {path: links.csv}}", *settings])
-        options = "--cores", 2, "--config", "experiment=default", f"overrides={overrides}"
-        plain = process(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", *options, folder=folder)
-        return {"`fetaflow run`": command, "Snakemake": plain}
+        command = BIN / "fetaflow", "run", "links.csv", "--out", "out", "--cores", 2, *settings
+        found = {"`fetaflow run`": process(*command, folder=folder)}
+        if shape == "ordinary":  # its jobs are the same
+            overrides = json.dumps(["datasets={links: {path: links.csv}}", *settings])
+            options = "--cores", 2, "--config", "experiment=default", f"overrides={overrides}"
+            found["Snakemake"] = process(
+                BIN / "snakemake", "--snakefile", ROOT / "Snakefile", *options, folder=folder
+            )
+        return found
 
     _on_each_input(measure)

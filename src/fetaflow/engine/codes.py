@@ -40,3 +40,4 @@ class Plan(NamedTuple):
     changes: Array
     questions: Array
     operation: int  # of the wanted rows; ARRIVE stands for all of `new`
+    stop: int  # no row from here on is wanted

@@ -6,6 +6,7 @@ lane. Sums of whole numbers never cancel or drift, so nothing is ever summed afr
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,11 +38,11 @@ from .codes import (
 )
 from .compiling import inlined, kernel, wide
 from .memory import aligned_zeros
+from .stretches import in_stretches
 
 LANES = 4
 _SUM_BITS = 62
 _WEIGHT_BITS = 36  # the least weight keeps so many: it is right to 1e-11, and the others are closer
-_ROWS_AT_ONCE = 1 << 15
 
 _ACCOUNT = np.dtype([*ARC_FIELDS, ("out_degree", np.int32)])
 _EVERYONE, _LINKED = -1, -2
@@ -85,10 +86,8 @@ def in_digits(weights: Array, nodes_reaching: Array) -> Digits:
         unit *= 2.0 ** (int(nodes_reaching.sum()).bit_length() - _SUM_BITS)
 
 
-def replay_lanes(
-    changes: Changes, plan: Plan, tables: list[Digits], basis: str, stop: int
-) -> Iterator[Array]:
-    """What `replay` gives, for each table, a stretch of rows at a time. The next overwrites each."""
+def replay_lanes(changes: Changes, plan: Plan, tables: list[Digits], basis: str) -> Iterator[Array]:
+    """What `replay` gives, for each table. `basis` is the kind of degree that they go by."""
     count, levels = len(plan.links), len(tables[0].weights) + 1
     ledger = _Ledger(
         aligned_zeros(count, _ACCOUNT),
@@ -105,9 +104,7 @@ def replay_lanes(
     for term, (weights, values, units) in enumerate(tables):
         own = slice(lane, lane := lane + len(units))
         ledger.weights[term, 1:], ledger.values[1:, own], ledger.units[term, own] = weights, values, units
-    result = np.empty((len(tables), 5, min(_ROWS_AT_ONCE, stop)))
-    for first in range(0, stop, _ROWS_AT_ONCE):
-        yield result[..., : _replay(changes, plan, ledger, first, min(first + _ROWS_AT_ONCE, stop), result)]
+    return in_stretches(partial(_replay, changes, plan, ledger), plan, len(tables))
 
 
 @kernel

@@ -24,6 +24,8 @@ ACCOUNT = np.dtype(
     ],
     align=True,
 )
+# The row being answered; the nodes that have arrived; those of them whose linear decay is at its floor.
+PROGRESS = np.dtype([("row", np.int64), ("arrived", np.int64), ("floored", np.int64)])
 
 
 class Ledger(NamedTuple):
@@ -36,7 +38,7 @@ class Ledger(NamedTuple):
     terms: Terms
     changes: Changes
     touching: Incidence  # empty unless removals are asked about
-    row: Array  # the row being answered, and the nodes that have arrived
+    now: Array  # one PROGRESS
     removing: bool  # only removals need the total of the isolated
     trusted: float  # a total below this share of the sums' peak is added up afresh
     largest_weight: float  # a bound, before decay

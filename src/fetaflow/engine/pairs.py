@@ -5,6 +5,8 @@ u -> x -> v. So u's total is a sum over its arcs, of f times the arcs of x that 
 That sum is pushed or pulled as in `ledger`: the holder of a link pushes to its far end, and pulls from it.
 """
 
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +27,7 @@ from .codes import (
 from .compiling import called, inlined, kernel, wide
 from .held import HeldLinks, fetch_between, holds, link_between
 from .memory import prefetch
+from .stretches import in_stretches
 from .sums import add, exact_sum
 from .triangles import Triangles
 
@@ -54,20 +57,14 @@ class _Pairs(NamedTuple):
     sides: Array
 
 
-def _blank_result(plan: Plan) -> Array:
-    return np.zeros((5, np.count_nonzero(plan.wanted)))
-
-
 @inlined
 def arc(held: HeldLinks, link: int, tail: int, head: int) -> int:
     return 2 * link + (not holds(held, tail, head))
 
 
-def replay_reciprocal(changes: Changes, plan: Plan, held: HeldLinks) -> Array:
-    result = _blank_result(plan)
-    pointed_at, mutual = np.zeros((2, len(plan.links)), np.int32)
-    _reciprocal(changes, plan, held, np.zeros(2 * len(held.far_end), np.bool_), pointed_at, mutual, result)
-    return result
+def replay_reciprocal(changes: Changes, plan: Plan, held: HeldLinks) -> Iterator[Array]:
+    alive, counts = np.zeros(2 * len(held.far_end), np.bool_), np.zeros((2, len(plan.links)), np.int32)
+    return in_stretches(partial(_reciprocal, changes, plan, held, alive, counts), plan)
 
 
 @kernel
@@ -76,12 +73,13 @@ def _reciprocal(
     plan: Plan,
     held: HeldLinks,
     alive: Array,
-    pointed_at: Array,
-    mutual: Array,
+    counts: Array,
+    first: int,
+    stop: int,
     result: Array,
-) -> None:
-    column = 0
-    for row in range(len(changes.source)):
+) -> int:
+    pointed_at, mutual, column = counts[0], counts[1], 0
+    for row in range(first, stop):
         tail, head = wide(changes.source[row]), wide(changes.target[row])
         if plan.bars[row] == BARS_TARGET:
             tail, head = head, tail
@@ -95,12 +93,13 @@ def _reciprocal(
         pointed_at[head] += sign
         mutual[head] += sign * returned
         mutual[tail] += sign * returned
+    return column
 
 
 def replay_closure(
     changes: Changes, plan: Plan, held: HeldLinks, triangles: Triangles, by_degree: Array
-) -> Array:
-    links, result = len(held.far_end), _blank_result(plan)
+) -> Iterator[Array]:
+    links = len(held.far_end)
     pairs = _Pairs(
         held,
         np.zeros(len(plan.links), _NODE),
@@ -111,14 +110,15 @@ def replay_closure(
         plan.operation == REMOVE,
         np.empty((len(plan.links), 2), np.int64),
     )
-    _closure(changes, plan, triangles, pairs, result)
-    return result
+    return in_stretches(partial(_closure, changes, plan, triangles, pairs), plan)
 
 
 @kernel
-def _closure(changes: Changes, plan: Plan, triangles: Triangles, pairs: _Pairs, result: Array) -> None:
+def _closure(
+    changes: Changes, plan: Plan, triangles: Triangles, pairs: _Pairs, first: int, stop: int, result: Array
+) -> int:
     held, column = pairs.held, 0
-    for row in range(len(changes.source)):
+    for row in range(first, stop):
         _look_ahead(changes, pairs, row)
         source, target = wide(changes.source[row]), wide(changes.target[row])
         thirds, link = triangles.third[triangles.start[row] : triangles.start[row + 1]], held.of_row[row]
@@ -149,6 +149,7 @@ def _closure(changes: Changes, plan: Plan, triangles: Triangles, pairs: _Pairs, 
             pairs.nodes[end].degree += sign
             for own in range(held.start[end], held.start[end] + pairs.nodes[end].seen * matters):
                 _push(pairs, end, own)
+    return column
 
 
 @inlined

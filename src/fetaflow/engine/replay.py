@@ -1,6 +1,8 @@
 """One pass over a history, for a term's weight of each chosen node and its total over each choice set."""
 
 import math
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -8,8 +10,9 @@ from .arcs import blank_arcs, look_ahead, look_ahead_at_arcs, open_accounts
 from .codes import ARRIVE, BARS_SOURCE, BARS_TARGET, INNER, PAIR, REMOVE, Array, Changes, Plan
 from .compiling import inlined, kernel, wide
 from .incidence import Incidence
-from .ledger import ACCOUNT, Ledger, change_end, change_neighbour, reweigh
+from .ledger import ACCOUNT, PROGRESS, Ledger, change_end, change_neighbour, reweigh
 from .memory import aligned_zeros
+from .stretches import in_stretches
 from .totals import answer
 from .triangles import Triangles
 from .weights import Terms, blank_nodes, epoch_at, linear_decay, note_link, present_scale
@@ -19,8 +22,10 @@ _TRUSTED = 1e-16
 _EXACT_BELOW = 1e26
 
 
-def replay(changes: Changes, plan: Plan, triangles: Triangles, touching: Incidence, terms: Terms) -> Array:
-    """Weights and totals, a column for each wanted row.
+def replay(
+    changes: Changes, plan: Plan, triangles: Triangles, touching: Incidence, terms: Terms
+) -> Iterator[Array]:
+    """Weights and totals, by stretches.
 
     `terms` holds one term, or two where linear decay splits it: the first for a node that still decays,
     the second for one that has reached the floor.
@@ -41,22 +46,23 @@ def replay(changes: Changes, plan: Plan, triangles: Triangles, touching: Inciden
         terms,
         changes,
         touching,
-        np.zeros(2, np.int64),
+        np.zeros(1, PROGRESS),
         plan.operation == REMOVE,
         0.0 if are_whole and largest * count < _EXACT_BELOW else _TRUSTED,
         largest,
     )
-    result = np.zeros((5, np.count_nonzero(plan.wanted)))
-    _replay(changes, plan, triangles, ledger, result)
-    return result
+    return in_stretches(partial(_replay, changes, plan, triangles, ledger), plan)
 
 
 @kernel
-def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: Ledger, result: Array) -> None:
-    open_accounts(ledger.accounts, plan)
-    terms, nodes = ledger.terms, ledger.nodes
-    arrived = floored = column = 0
-    for row in range(len(changes.source)):
+def _replay(
+    changes: Changes, plan: Plan, triangles: Triangles, ledger: Ledger, first: int, stop: int, result: Array
+) -> int:
+    if first == 0:
+        open_accounts(ledger.accounts, plan)
+    terms, nodes, now = ledger.terms, ledger.nodes, ledger.now[0]
+    arrived, floored, column = now.arrived, now.floored, 0
+    for row in range(first, stop):
         source, target = wide(changes.source[row]), wide(changes.target[row])
         look_ahead(ledger.accounts, (nodes.degree, nodes.last_link), changes, row)
         if plan.operation >= INNER:
@@ -67,7 +73,7 @@ def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: Ledger, 
             reweigh(ledger, floored, floored + 1, epoch)
             floored += 1
         if plan.wanted[row]:
-            ledger.row[0], ledger.row[1] = row, arrived
+            now.row, now.arrived = row, arrived
             scale = present_scale(terms, 0, row, tick) if terms.settings[0].inverse else 1.0
             answer(ledger, source, target, operation, epoch, scale, result[:, column])
             column += 1
@@ -92,6 +98,8 @@ def _replay(changes: Changes, plan: Plan, triangles: Triangles, ledger: Ledger, 
         for bit, taker, giver in ((BARS_SOURCE, source, target), (BARS_TARGET, target, source)):
             if plan.bars[row] & bit:
                 change_neighbour(ledger, giver, taker, sign)
+    now.arrived, now.floored = arrived, floored
+    return column
 
 
 @inlined

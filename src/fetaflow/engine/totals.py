@@ -71,7 +71,7 @@ def _sum_neighbours(ledger: Ledger, chooser: int, epoch: int) -> float:
     account.high = account.low = account.peak = account.positive = 0
     for adding_up in (False, True):
         for row in rows[start[chooser] : start[chooser + 1]]:
-            if row >= ledger.row[0]:
+            if row >= ledger.now[0].row:
                 break
             other = wide(source[row] ^ target[row] ^ chooser)
             if not adding_up:
@@ -92,7 +92,7 @@ def _sum_afresh(ledger: Ledger, chooser: int, epoch: int) -> float:
     Under a quick decay only the latest nodes can matter. Otherwise all are walked, and the running sums are
     rebuilt on the way, which forgets their past peak.
     """
-    accounts, settings, row = ledger.accounts, ledger.terms.settings[0], ledger.row[0]
+    accounts, settings, row = ledger.accounts, ledger.terms.settings[0], ledger.now[0].row
     givers = pulled(ledger.arcs, accounts[chooser])
     for giver in givers:
         ledger.marks[giver] = True
@@ -104,7 +104,7 @@ def _sum_afresh(ledger: Ledger, chooser: int, epoch: int) -> float:
         for node in range(len(ledger.marks)):
             total += _open_weight(ledger, wide(node), chooser, epoch)
     else:
-        for place in range(2 * row - 1 if by_recency else ledger.row[1] - 1, -1, -1):
+        for place in range(2 * row - 1 if by_recency else ledger.now[0].arrived - 1, -1, -1):
             node = wide(place)
             if by_recency:
                 node = wide((ledger.changes.source if place & 1 else ledger.changes.target)[place >> 1])

@@ -105,7 +105,8 @@ class Choices:
 
     def _sets(self, name: str, wanted: Array, found: Array, questions: Array) -> ChoiceSets:
         directed = self.history.directed
-        plan = Plan(wanted, self.bars, self._added, self._touched, questions, CODES_OF[name][0])
+        stop = int(found[ROW].max(initial=-1)) + 1
+        plan = Plan(wanted, self.bars, self._added, self._touched, questions, CODES_OF[name][0], stop)
         plans = [plan]
         if directed and (inward := wanted & self.changes.turned).any():
             mirrored = plan._replace(wanted=inward, bars=self.bars ^ np.int8(BARS_SOURCE | BARS_TARGET))

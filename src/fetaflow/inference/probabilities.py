@@ -11,6 +11,7 @@ from fetaflow.models.formula import RANDOM
 
 from .choices import Choices
 from .replays import Replay, Slots, replays
+from .slots import CHUNK
 
 _HELD_AT_ONCE = 32_000_000  # probabilities
 
@@ -28,12 +29,15 @@ def choice_table(choices: Choices, operation: str, terms: Iterable[Term]) -> Tab
 def table_in_pieces(choices: Choices, operation: str, terms: Iterable[Term]) -> Iterator[tuple[slice, Table]]:
     """The choice table, some terms or some changes at a time, so that it is never held whole."""
     size, distinct = choices.sets[operation].size, dict.fromkeys(terms)
-    if RANDOM in distinct:
-        yield slice(None), {RANDOM: 1.0 / size}
+    for start in range(0, size.shape[1] if RANDOM in distinct else 0, CHUNK):
+        columns = slice(start, start + CHUNK)
+        yield columns, {RANDOM: 1.0 / size[:, columns]}
     waiting = replays(choices, operation, (term for term in distinct if term != RANDOM))
     if len(waiting) == 1:
         for columns, found in waiting[0].stretches:
-            yield columns, _table(choices, operation, waiting[0].terms, columns, found)
+            sizes = size[:, columns]
+            pairs = zip(waiting[0].terms, found, strict=True)
+            yield columns, {term: _divide(slots, sizes, np.empty(sizes.shape)) for term, slots in pairs}
         return
     while waiting:
         # Not by the number of threads, which must not change the order of a sum.
@@ -44,40 +48,23 @@ def table_in_pieces(choices: Choices, operation: str, terms: Iterable[Term]) -> 
 
 
 def _run(choices: Choices, operation: str, waiting: list[Replay]) -> Table:
-    def whole(replay: Replay) -> Table:
-        table = {term: np.empty(choices.sets[operation].size.shape) for term in replay.terms}
+    size = choices.sets[operation].size
+    table = {term: np.empty(size.shape) for replay in waiting for term in replay.terms}
+
+    def fill(replay: Replay) -> None:
         for columns, found in replay.stretches:
             for term, slots in zip(replay.terms, found, strict=True):
-                _divide(choices, operation, term, columns, slots, table[term][:, columns])
-        return table
+                _divide(slots, size[:, columns], table[term][:, columns])
 
-    return {
-        term: own
-        for table in parallel_map(whole, waiting, len(choices.history))
-        for term, own in table.items()
-    }
+    parallel_map(fill, waiting, len(choices.history))
+    return table
 
 
-def _table(choices: Choices, operation: str, terms: list[Term], columns: slice, found: list[Slots]) -> Table:
-    shape = choices.sets[operation].size[:, columns].shape
-    return {
-        term: _divide(choices, operation, term, columns, slots, np.empty(shape))
-        for term, slots in zip(terms, found, strict=True)
-    }
-
-
-def _divide(
-    choices: Choices, operation: str, term: Term, columns: slice, slots: Slots, result: Array
-) -> Array:
+def _divide(slots: Slots, sizes: Array, result: Array) -> Array:
     """A term whose total over a choice set is zero acts as `random`."""
-    for own, (weight, total), size in zip(
-        result, slots, choices.sets[operation].size[:, columns], strict=True
-    ):
+    for own, (weight, total), size in zip(result, slots, sizes, strict=True):
         with np.errstate(invalid="ignore", divide="ignore"):
             np.divide(weight, total, out=own)
         if total.min(initial=1) <= 0:
             np.divide(1.0, size, out=own, where=total <= 0)
-    if term.uses("group") and (firsts := len(result) // 2):  # a first choice has nobody to be the same as
-        rest = Term(tuple(f for f in term.factors if f.component.basis != "group") or RANDOM.factors)
-        result[:firsts] = choice_table(choices, operation, [rest])[rest][:firsts, columns]
     return result

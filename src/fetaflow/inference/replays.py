@@ -25,6 +25,7 @@ from fetaflow.engine.weights import Terms
 from fetaflow.history.history import nodes_after
 from fetaflow.models import Term
 from fetaflow.models.components import DEGREES
+from fetaflow.models.formula import RANDOM
 from fetaflow.models.tables import compile_terms
 
 from .choices import Choices, ChoiceSets
@@ -43,13 +44,15 @@ _SLOTS = {
 
 
 Slots = list[tuple[Array, Array]]  # for each slot, the chosen nodes' weights and their choice sets' totals
+Sums = Iterator[tuple[slice, Array]]  # some scored changes, and a replay's result for them
+Stretches = Iterator[tuple[slice, list[Slots]]]  # the same, as each term's slots
 
 
 class Replay(NamedTuple):
-    """One pass over the history. Each stretch of changes comes with every term's slots, and is read once."""
+    """One pass over the history. A stretch must be used before the next is asked for."""
 
     terms: list[Term]
-    stretches: Iterator[tuple[slice, list[Slots]]]
+    stretches: Stretches
 
 
 def replays(choices: Choices, operation: str, terms: Iterable[Term]) -> list[Replay]:
@@ -60,7 +63,7 @@ def replays(choices: Choices, operation: str, terms: Iterable[Term]) -> list[Rep
         basis = next(filter(term.goes_by, DEGREES), "")
         digits = _digits(choices, term, basis) if basis else None
         if digits is None or len(digits.units) > LANES:
-            alone.append(Replay([term], _alone(choices, sets, term)))
+            alone.append(Replay([term], _alone(choices, operation, term)))
             continue
         for other, tables in shared:
             if other == basis and sum(len(own.units) for own in (*tables.values(), digits)) <= LANES:
@@ -91,57 +94,63 @@ def _digits(choices: Choices, term: Term, basis: str) -> Digits:
     return in_digits(weights, choices.nodes_reaching)
 
 
-def _shared(
-    choices: Choices, sets: ChoiceSets, basis: str, tables: list[Digits]
-) -> Iterator[tuple[slice, list[Slots]]]:
-    start, rows = 0, int(sets.rows[-1]) + 1
-    for pieces in zip(
-        *(replay_lanes(choices.changes, plan, tables, basis, rows) for plan in sets.plans), strict=True
+def _shared(choices: Choices, sets: ChoiceSets, basis: str, tables: list[Digits]) -> Stretches:
+    for columns, by_term in _by_each_plan(
+        sets, lambda plan: replay_lanes(choices.changes, plan, tables, basis)
     ):
-        columns = slice(start, start := start + sum(piece.shape[-1] for piece in pieces))
-        yield columns, [_slots(sets, sums) for sums in _merged(sets, pieces, columns)]
+        yield columns, [_slots(sets, sums) for sums in by_term]
 
 
-def _alone(choices: Choices, sets: ChoiceSets, term: Term) -> Iterator[tuple[slice, list[Slots]]]:
-    changes, population = choices.changes, choices.population
+def _alone(choices: Choices, operation: str, term: Term) -> Stretches:
+    sets, population = choices.sets[operation], choices.population
     if term.uses("triangles"):
         population = replace(population, most_triangles=choices.triangle_counts[1])
-    compiled = compile_terms([term], population)
-    if term.uses("reciprocal"):
-        sums = _by_each_plan(sets, lambda plan: replay_reciprocal(changes, plan, choices.held_links))
-    elif term.uses("closure"):
-        given = choices.held_links, choices.triangles, compiled.by_degree[0]
-        sums = _by_each_plan(sets, lambda plan: replay_closure(changes, plan, *given))
-    elif compiled.settings["slope"][0]:
-        level, slope = (_by_ledger(choices, sets, part) for part in _split_decay(compiled, choices))
-        sums = level - slope * changes.tick[sets.rows]
-    else:
-        sums = _by_ledger(choices, sets, compiled)
-    slots = _slots(sets, sums)
-    if term.uses("inverse"):
-        ceiling = compiled.ceiling[0, sets.largest_degree]
-        slots = [
-            (ceiling - w, ceiling * size - total) for (w, total), size in zip(slots, sets.size, strict=True)
-        ]
-    yield slice(None), [slots]
+    compiled, firsts = compile_terms([term], population), len(sets.size) // 2 * term.uses("group")
+    if firsts:  # a first choice has nobody to be the same as
+        rest = Term(tuple(f for f in term.factors if f.component.basis != "group") or RANDOM.factors)
+        ungrouped = replays(choices, operation, [rest])[0].stretches
+    for columns, sums in _sums(choices, sets, compiled):
+        slots = _slots(sets, sums)
+        if firsts:
+            slots[:firsts] = next(ungrouped)[1][0][:firsts]
+        if term.uses("inverse"):
+            ceiling, sizes = compiled.ceiling[0, sets.largest_degree[columns]], sets.size[:, columns]
+            slots = [
+                (ceiling - w, ceiling * size - total) for (w, total), size in zip(slots, sizes, strict=True)
+            ]
+        yield columns, [slots]
 
 
-def _by_each_plan(sets: ChoiceSets, run: Callable[[Plan], Array]) -> Array:
-    return _merged(sets, tuple(map(run, sets.plans)), slice(None))
+def _sums(choices: Choices, sets: ChoiceSets, term: Terms) -> Sums:
+    changes, settings = choices.changes, term.settings[0]
+    if settings["reciprocal"]:
+        return _by_each_plan(sets, lambda plan: replay_reciprocal(changes, plan, choices.held_links))
+    if settings["closure"]:
+        given = choices.held_links, choices.triangles, term.by_degree[0]
+        return _by_each_plan(sets, lambda plan: replay_closure(changes, plan, *given))
+    if settings["slope"]:
+        parts = (_by_ledger(choices, sets, part) for part in _split_decay(term, choices))
+        return (
+            (columns, level - slope * changes.tick[sets.rows[columns]])
+            for (columns, level), (_, slope) in zip(*parts, strict=True)
+        )
+    return _by_ledger(choices, sets, term)
 
 
-def _merged(sets: ChoiceSets, pieces: tuple[Array, ...], columns: slice) -> Array:
-    """What each plan gave for these columns, in the history's order."""
-    if len(pieces) == 1:
-        return pieces[0]
-    rows = sets.rows[columns]
-    sums = np.empty((*pieces[0].shape[:-1], len(rows)))
-    for plan, piece in zip(sets.plans, pieces, strict=True):
-        sums[..., plan.wanted[rows]] = piece
-    return sums
+def _by_each_plan(sets: ChoiceSets, run: Callable[[Plan], Iterator[Array]]) -> Sums:
+    """What the plans give, merged into the history's order."""
+    start = 0
+    for pieces in zip(*map(run, sets.plans), strict=True):
+        columns, sums = slice(start, start := start + sum(piece.shape[-1] for piece in pieces)), pieces[0]
+        if len(pieces) > 1:
+            rows = sets.rows[columns]
+            sums = np.empty((*sums.shape[:-1], len(rows)))
+            for plan, piece in zip(sets.plans, pieces, strict=True):
+                sums[..., plan.wanted[rows]] = piece
+        yield columns, sums
 
 
-def _by_ledger(choices: Choices, sets: ChoiceSets, term: Terms) -> Array:
+def _by_ledger(choices: Choices, sets: ChoiceSets, term: Terms) -> Sums:
     triangles, changes = NO_TRIANGLES, sets.plans[0].changes
     if term.settings["uses_triangles"][0]:
         triangles, changes = choices.triangles, changes + choices.triangle_counts[0]
