@@ -7,7 +7,8 @@ import pytest
 from histories import SHAPES, random_history
 
 import fetaflow as ff
-from fetaflow.engine.lanes import LANES, in_digits
+from fetaflow.engine.digits import in_digits
+from fetaflow.engine.lanes import LANES
 from fetaflow.inference import Choices
 from fetaflow.inference.probabilities import choice_table
 from fetaflow.inference.replays import replays
@@ -50,8 +51,7 @@ def test_digits_keep_every_weight_and_no_sum_overflows(seed):
         rng.random(50) < 0.8
     )
     nodes = rng.integers(10 ** rng.integers(1, 7), size=50)
-    _, values, units = in_digits(weights, nodes)
-    assert len(units) <= LANES
+    _, values, units = in_digits(weights, nodes, LANES)
     for weight, digits in zip(weights, values.tolist(), strict=True):
         kept = sum(digit * Fraction(unit) for digit, unit in zip(digits, units, strict=True))
         assert abs(kept - Fraction(weight)) <= 1e-11 * weight

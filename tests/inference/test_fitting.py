@@ -1,3 +1,6 @@
+import pickle
+from pathlib import Path
+
 import numpy as np
 import oracle
 import pandas as pd
@@ -230,3 +233,10 @@ def test_a_fit_stands_for_its_model_and_removals_can_be_fitted_alone():
     fit = ff.fit(history, {"remove": "degree + inverse"})
     assert ff.evaluate(history, fit).c0[["new", "inner"]].tolist() == pytest.approx([1, 1])
     assert fit.scores.deviance["remove"] == ff.evaluate(history, fit).deviance["remove"]
+
+
+def test_a_fit_and_its_choices_pickled_by_the_first_release_still_score():
+    stored = pickle.loads(Path(__file__).with_name("fit-0.1.0.pickle").read_bytes())
+    for choices, scores in ((stored.training, stored.scores), (stored.held_out, stored.holdout_scores)):
+        np.testing.assert_allclose(ff.evaluate(choices, stored).deviance, scores.deviance, rtol=1e-12)
+    assert ff.fit(stored.training, stored.asked).model == stored.model

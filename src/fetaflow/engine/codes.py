@@ -39,5 +39,5 @@ class Plan(NamedTuple):
     links: Array  # by node, as are the next two
     changes: Array
     questions: Array
-    operation: int  # of the wanted rows; ARRIVE stands for all of `new`
-    stop: int  # no row from here on is wanted
+    operation: int = ARRIVE  # of the wanted rows; ARRIVE stands for all of `new`
+    stop: int = 0  # no row from here on is wanted

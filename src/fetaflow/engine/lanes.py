@@ -1,10 +1,9 @@
 """The replay for terms that go by one kind of degree alone: four at a time, in whole numbers.
 
-A table of weights is written in fixed point, with as many digits as its range needs, and each digit takes a
-lane. Sums of whole numbers never cancel or drift, so nothing is ever summed afresh.
+Each digit of a term's table takes one of four lanes. A node's lanes follow from its degree, so the terms
+share all the work on arcs, and nothing is ever summed afresh.
 """
 
-import math
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -37,25 +36,16 @@ from .codes import (
     Plan,
 )
 from .compiling import inlined, kernel, wide
+from .digits import Digits
 from .memory import aligned_zeros
 from .stretches import in_stretches
 
 LANES = 4
-_SUM_BITS = 62
-_WEIGHT_BITS = 36  # the least weight keeps so many: it is right to 1e-11, and the others are closer
 
 _ACCOUNT = np.dtype([*ARC_FIELDS, ("out_degree", np.int32)])
 _EVERYONE, _LINKED = -1, -2
 
 Lanes = tuple[int, int, int, int]
-
-
-class Digits(NamedTuple):
-    """A table of weights by degree, and the same as `values @ units`."""
-
-    weights: Array
-    values: Array
-    units: Array
 
 
 class _Ledger(NamedTuple):
@@ -68,22 +58,6 @@ class _Ledger(NamedTuple):
     units: Array  # by term and lane
     counts: tuple[int, int]  # whether a link counts for its source, and for its target
     removing: bool
-
-
-def in_digits(weights: Array, nodes_reaching: Array) -> Digits:
-    """`nodes_reaching[k]` counts the nodes whose degree may reach k and no more, which bounds any sum."""
-    largest_sum = (np.maximum.accumulate(weights) * nodes_reaching).sum()
-    finest = weights[weights > 0].min(initial=math.inf) * 2.0**-_WEIGHT_BITS
-    unit, rest = 2.0 ** (math.frexp(max(largest_sum, weights.max()))[1] - _SUM_BITS), weights
-    values, units = [], []
-    while True:
-        value = np.rint(rest / unit) if unit <= finest else np.floor(rest / unit)
-        values.append(value.astype(np.int64))
-        units.append(unit)
-        rest = rest - value * unit
-        if unit <= finest or not rest.any() or len(units) > LANES:
-            return Digits(weights, np.stack(values, axis=1), np.array(units))
-        unit *= 2.0 ** (int(nodes_reaching.sum()).bit_length() - _SUM_BITS)
 
 
 def replay_lanes(changes: Changes, plan: Plan, tables: list[Digits], basis: str) -> Iterator[Array]:
@@ -116,35 +90,36 @@ def _replay(changes: Changes, plan: Plan, ledger: _Ledger, first: int, stop: int
         look_ahead(accounts, (ledger.level,), changes, row)
         if plan.operation >= INNER:
             look_ahead_at_arcs(accounts, ledger.arcs, sums, changes, row)
-        source, target, operation = (
-            wide(changes.source[row]),
-            wide(changes.target[row]),
-            changes.operation[row],
-        )
+        source, target = wide(changes.source[row]), wide(changes.target[row])
+        operation = changes.operation[row]
         if plan.wanted[row]:
             _answer(ledger, source, target, operation, changes.directed, result, column)
             count_question(accounts, source, target, operation, changes.directed)
             column += 1
         sign = -1 if operation == REMOVE else 1
         for end in (source, target):
-            is_target = (end == target) != changes.turned[row]
-            before = _weight(ledger, end)
-            counts = ledger.counts[1] if is_target else ledger.counts[0]
-            ledger.level[end] = max(ledger.level[end], 1) + sign * counts
-            after = _weight(ledger, end)
-            change = _plus(after, before, -1)
-            _credit(sums, _EVERYONE, change, 1)
-            if change[0] | change[1] | change[2] | change[3]:
-                for taker in pushed_to(ledger.arcs, accounts[end]):
-                    _credit(sums, np.uint32(taker), change, 1)
-            if ledger.removing:
-                _credit(sums, _LINKED, before, -(accounts[end].out_degree > 0))
-                accounts[end].out_degree += sign * (not (is_target and changes.directed))
-                _credit(sums, _LINKED, after, int(accounts[end].out_degree > 0))
+            _change_end(ledger, end, (end == target) != changes.turned[row], sign, changes.directed)
         for bit, taker, giver in ((BARS_SOURCE, source, target), (BARS_TARGET, target, source)):
             if plan.bars[row] & bit and change_arc(accounts, ledger.arcs, giver, taker, sign):
                 _credit(sums, taker, _weight(ledger, giver), sign)
     return column
+
+
+@inlined
+def _change_end(ledger: _Ledger, node: int, is_target: bool, sign: int, directed: bool) -> None:
+    account, sums, before = ledger.accounts[node], ledger.sums, _weight(ledger, node)
+    counts = ledger.counts[1] if is_target else ledger.counts[0]
+    ledger.level[node] = max(ledger.level[node], 1) + sign * counts
+    after = _weight(ledger, node)
+    change = _plus(after, before, -1)
+    _credit(sums, _EVERYONE, change, 1)
+    if change[0] | change[1] | change[2] | change[3]:
+        for taker in pushed_to(ledger.arcs, account):
+            _credit(sums, np.uint32(taker), change, 1)
+    if ledger.removing:
+        _credit(sums, _LINKED, before, -int(account.out_degree > 0))
+        account.out_degree += sign * (not (is_target and directed))
+        _credit(sums, _LINKED, after, int(account.out_degree > 0))
 
 
 @inlined
@@ -157,20 +132,25 @@ def _answer(
     for place in range(FIRST_TOTAL, TARGET_TOTAL + (not directed)):
         if operation < INNER and place != SOURCE_TOTAL:
             continue
-        total = _lanes(ledger.sums, _LINKED if ledger.removing else _EVERYONE)
-        if place != FIRST_TOTAL:
-            chooser = source if place == SOURCE_TOTAL else target
-            around = _lanes(ledger.sums, chooser)
-            for giver in pulled(ledger.arcs, ledger.accounts[chooser]):
-                around = _plus(around, _weight(ledger, np.uint32(giver)), 1)
-            total = (
-                around if ledger.removing else _plus(total, _plus(around, _weight(ledger, chooser), 1), -1)
-            )
+        total = _total(ledger, -1 if place == FIRST_TOTAL else source if place == SOURCE_TOTAL else target)
         for term in range(len(result)):
             unit = _lanes(ledger.units, term)
             result[term, place, column] = (
                 unit[0] * total[0] + unit[1] * total[1] + unit[2] * total[2] + unit[3] * total[3]
             )
+
+
+@inlined
+def _total(ledger: _Ledger, chooser: int) -> Lanes:
+    """The total over a choice set. A first choice has -1 for its chooser."""
+    if chooser < 0:
+        return _lanes(ledger.sums, _LINKED if ledger.removing else _EVERYONE)
+    around = _lanes(ledger.sums, chooser)
+    for giver in pulled(ledger.arcs, ledger.accounts[chooser]):
+        around = _plus(around, _weight(ledger, np.uint32(giver)), 1)
+    if ledger.removing:
+        return around
+    return _plus(_lanes(ledger.sums, _EVERYONE), _plus(around, _weight(ledger, chooser), 1), -1)
 
 
 @inlined

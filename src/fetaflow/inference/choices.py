@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,9 +13,8 @@ from fetaflow.engine.counting import touches
 from fetaflow.engine.held import HeldLinks, hold_links
 from fetaflow.engine.incidence import Incidence, incidence
 from fetaflow.engine.threads import parallel_map
-from fetaflow.engine.tracing import LARGEST_DEGREE, ROW, SIZES, SOURCE_DEGREE, TARGET_DEGREE, trace
+from fetaflow.engine.tracing import Trace, trace
 from fetaflow.engine.triangles import Triangles, find_triangles
-from fetaflow.engine.weights import blank_nodes
 from fetaflow.errors import FetaflowError
 from fetaflow.history import History
 from fetaflow.history.history import require_history, ticks
@@ -74,26 +74,17 @@ class Choices:
         if history.directed:
             self.bars = np.where(turned, np.int8(BARS_TARGET), np.int8(BARS_SOURCE))
         wanted = [self._wanted(name, most) for name in OPERATIONS]
-        edges = np.cumsum([0, *map(np.count_nonzero, wanted)])
-        nodes, removes = history.nodes, np.flatnonzero(operation == REMOVE)
-        found, questions = np.empty((8, edges[-1]), np.int32), np.zeros((len(wanted), nodes), np.int32)
-        state, tally = (
-            blank_nodes(nodes, history.directed),
-            np.zeros(2 * nodes * bool(len(removes)), np.int32),
-        )
-        largest = trace(
-            self.changes, reduce(np.logical_or, wanted), state, tally, edges.copy(), found, questions
-        )
-        self.population = Population(nodes, history.attributes, history.directed, largest + 1)
-        removed = touches(source[removes], target[removes], nodes)
-        self._touched = state.degree + 2 * removed
-        self._added = self._touched - removed
-        self.sets = {
-            name: self._sets(
-                name, wanted[place], found[:, edges[place] : edges[place + 1]], questions[place] + removed
-            )
-            for place, name in enumerate(OPERATIONS)
-        }
+        traces, largest = trace(self.changes, wanted, history.nodes)
+        self.population = Population(history.nodes, history.attributes, history.directed, largest + 1)
+        removes = np.flatnonzero(operation == REMOVE)
+        self._touched = touches(source, target, history.nodes)
+        self._added = self._touched - touches(source[removes], target[removes], history.nodes)
+        self.sets = dict(zip(OPERATIONS, map(self._sets, OPERATIONS, wanted, traces), strict=True))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_added" not in state:  # pickled by 0.1.0, whose plans differ
+            state = vars(Choices(state["history"])) | {"population": state["population"]}
+        vars(self).update(state)
 
     def _wanted(self, name: str, most: int | None) -> Array:
         operation, codes = self.changes.operation, CODES_OF[name]
@@ -103,19 +94,14 @@ class Choices:
             wanted &= np.random.default_rng(0).random(len(wanted)) < most / count
         return wanted
 
-    def _sets(self, name: str, wanted: Array, found: Array, questions: Array) -> ChoiceSets:
-        directed = self.history.directed
-        stop = int(found[ROW].max(initial=-1)) + 1
+    def _sets(self, name: str, wanted: Array, found: Trace) -> ChoiceSets:
+        questions, stop = found.questions + self._touched - self._added, int(found.rows.max(initial=-1)) + 1
         plan = Plan(wanted, self.bars, self._added, self._touched, questions, CODES_OF[name][0], stop)
         plans = [plan]
-        if directed and (inward := wanted & self.changes.turned).any():
+        if self.history.directed and (inward := wanted & self.changes.turned).any():
             mirrored = plan._replace(wanted=inward, bars=self.bars ^ np.int8(BARS_SOURCE | BARS_TARGET))
             plans = [plan._replace(wanted=wanted & ~inward), mirrored]
-        size, degree = (
-            found[SIZES[1 if name == "new" else 2 if directed else 4]],
-            found[SOURCE_DEGREE : TARGET_DEGREE + 1],
-        )
-        return ChoiceSets(found[ROW], size, degree, found[LARGEST_DEGREE], plans)
+        return ChoiceSets(found.rows, found.size, found.degree, found.largest_degree, plans)
 
     @cached_property
     def nodes_reaching(self) -> Array:

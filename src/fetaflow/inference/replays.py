@@ -16,8 +16,9 @@ from fetaflow.engine.codes import (
     Array,
     Plan,
 )
+from fetaflow.engine.digits import Digits, in_digits
 from fetaflow.engine.incidence import NO_LINKS
-from fetaflow.engine.lanes import LANES, Digits, in_digits, replay_lanes
+from fetaflow.engine.lanes import LANES, replay_lanes
 from fetaflow.engine.pairs import replay_closure, replay_reciprocal
 from fetaflow.engine.replay import replay
 from fetaflow.engine.triangles import NO_TRIANGLES
@@ -62,7 +63,7 @@ def replays(choices: Choices, operation: str, terms: Iterable[Term]) -> list[Rep
     for term in terms:
         basis = next(filter(term.goes_by, DEGREES), "")
         digits = _digits(choices, term, basis) if basis else None
-        if digits is None or len(digits.units) > LANES:
+        if digits is None:
             alone.append(Replay([term], _alone(choices, operation, term)))
             continue
         for other, tables in shared:
@@ -89,9 +90,9 @@ def _slots(sets: ChoiceSets, sums: Array) -> Slots:
     return [(sums[weight], sums[total]) for weight, total in _SLOTS[len(sets.size)]]
 
 
-def _digits(choices: Choices, term: Term, basis: str) -> Digits:
+def _digits(choices: Choices, term: Term, basis: str) -> Digits | None:
     weights = getattr(compile_terms([term], choices.population), f"by_{basis}")[0]
-    return in_digits(weights, choices.nodes_reaching)
+    return in_digits(weights, choices.nodes_reaching, LANES)
 
 
 def _shared(choices: Choices, sets: ChoiceSets, basis: str, tables: list[Digits]) -> Stretches:
