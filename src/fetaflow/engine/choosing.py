@@ -8,7 +8,8 @@ from .network import Network
 # Of a newcomer; of an inner link's first and second choice; of a removal's first and second; no limit.
 NOT_YET_CHOSEN, HAS_ROOM, NOT_LINKED, HAS_LINK, NEIGHBOUR, ANYONE = range(6)
 NOBODY = -1
-MOST_LISTED = 4096  # neighbours: a hub with more tries to find its choice by chance before it weighs them all
+# A hub with more neighbours tries to find its choice by chance, before it weighs them all.
+MOST_LISTED = 16_384
 
 
 @inlined
