@@ -229,7 +229,7 @@ def figure():
     for (name, own), printed, colour in zip(times.items(), (2631, 53), ("#0072B2", "#D55E00"), strict=True):
         axes.loglog(sizes, own, "o-", color=colour, label=f"{name}, fetaflow")
         axes.loglog([10**5], [printed], "s", color=colour, mfc="none", label=f"{name}, as the paper reports")
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(frameon=False, loc="upper left")
     axes.spines[["top", "right"]].set_visible(False)
     picture.savefig(ROOT / "docs" / "timing.png", dpi=110)
 

@@ -59,16 +59,28 @@ def test_the_peak_and_its_errors_are_those_of_the_oracles_likelihood(directed):
     assert found.std_error[keys].tolist() == pytest.approx(errors, rel=2e-3)
 
 
-def test_a_curves_errors_are_those_of_the_numerical_hessian():
-    history = ff.grow("degree", nodes=1500, outer=MIXED, seed=0)
-    found = estimates(ff.fit(history, "curve({1: 1, 4: ..., 9: ...}) * recency"), "inner")
+@pytest.mark.parametrize(
+    ("truth", "formula"),
+    [
+        ("degree", "curve({1: 1, 4: ..., 9: ...}) * recency(...)"),
+        ("degree", "0.8*curve({1: 1, 4: ..., 9: ..., 30: ...}) + 0.2*random"),
+        ("degree", "curve({1: 1, 4: ..., 9: ...}) * curve({1: 1, 6: ..., 30: ...})"),
+        ("curve({1: 1, 3: 0.02, 4: 0.0001})", "curve({1: 1, 3: ..., 4: ...})"),  # far from the start
+        ("degree**-1", "inverse(2, of=curve({1: 1, 4: ..., 6: ..., 1000: 20}))"),
+    ],
+)
+def test_a_curves_peak_and_errors_are_those_of_the_numerical_derivatives(truth, formula):
+    history = ff.grow(truth, nodes=1500, outer=MIXED, seed=0)
+    found = estimates(ff.fit(history, formula), "inner")
 
-    def half_deviance(x):
-        formula = f"curve({{1: 1, 4: {x[0]}, 9: {x[1]}}}) * recency({x[2]})"
-        return ff.evaluate(history, formula).deviance["inner"] / 2
+    def half_deviance(logs):
+        filled = formula.replace("...", "%r") % tuple(np.exp(logs).tolist())
+        return ff.evaluate(history, filled).deviance["inner"] / 2
 
-    errors = np.sqrt(np.diag(np.linalg.inv(approx_hess3(found.estimate.to_numpy(), half_deviance))))
-    assert found.std_error.tolist() == pytest.approx(errors, rel=2e-3)
+    peak = np.log(found.estimate.to_numpy())
+    assert half_deviance(peak) <= minimize(half_deviance, peak, method="Powell").fun + 1e-5
+    errors = np.sqrt(np.diag(np.linalg.inv(approx_hess3(peak, half_deviance, 1e-3))))
+    assert (found.std_error / found.estimate).tolist() == pytest.approx(errors, rel=2e-3)
 
 
 def test_fits_of_200_grown_histories_recover_the_truth_and_their_intervals_cover_it():

@@ -16,6 +16,7 @@ from fetaflow.models.components import DEGREES, Parameter
 from fetaflow.models.tables import ExtremeWeightsError
 
 from .choices import Choices
+from .class_slopes import DOUBLING, ClassSlopes
 from .classes import with_classes
 from .mixing import mixture, served
 from .probabilities import Table, choice_table
@@ -77,6 +78,7 @@ class Likelihood:
         )
         self.table: Table = {}
         self._ahead: Table = {}  # the moved terms that the next derivatives will need
+        self._classes: dict[int, tuple[bytes, ClassSlopes]] = {}  # by a block's first place
         self._known, self._started = known or {}, False
         self._counted = np.ones(1, bool) if counted is None else counted
         self._latest: tuple[Array, Derivatives] | None = None
@@ -150,7 +152,8 @@ class Likelihood:
 
         Where derivatives by `shapes` are to follow, their replays run alongside, if there is room to spare.
         """
-        moved = [term for place in shapes[:LANES] for term in self._moved(point, [place], rough)]
+        stepped = [place for place in shapes if rough or self._block(place) is None]
+        moved = [term for place in stepped[:LANES] for term in self._moved(point, [place], rough)]
         room = LANES if all(term.goes_by(*DEGREES) for term in moved) else thread_count()
         try:
             self.table_at(point, moved if len(moved) < room else ())
@@ -278,14 +281,17 @@ class Likelihood:
                 higher /= 2 * STEP
                 yield higher, bend / STEP**2
 
-        slopes, own = zip(*slopes_and_bends([[place] for place in places]), strict=True)
-        bends = np.diag(own)
-        blocks = [self.shapes[place - len(self.terms)].parameter.block for place in places]
+        blocks = [self._block(place) for place in places]
+        slopes, bends = [centre] * len(places), np.zeros((len(places), len(places)))
+        plain = np.flatnonzero([block is None for block in blocks])
+        for one, found in zip(plain, slopes_and_bends([[place] for place in places[plain]]), strict=True):
+            slopes[one], bends[one, one] = found
         for block in set(blocks) - {None}:
-            own_block = np.flatnonzero([name == block for name in blocks])
-            bends[np.ix_(own_block, own_block)] = _class_bends(
-                [slopes[i] for i in own_block], centre, weighted
-            )
+            members = np.flatnonzero([other == block for other in blocks])
+            classes = self._class_slopes(point, places[members], np.delete(places, members), centre)
+            bends[np.ix_(members, members)] = classes.move_to(point[places[members]], centre, weighted)
+            for one, slope in zip(members, classes.slopes, strict=True):
+                slopes[one] = slope
         pairs = [
             (one, other)
             for one, other in combinations(range(len(places)), 2)
@@ -293,22 +299,20 @@ class Likelihood:
         ]
         together = slopes_and_bends([[places[one], places[other]] for one, other in pairs])
         for (one, other), (_, both) in zip(pairs, together, strict=True):
-            bends[one, other] = bends[other, one] = (both - own[one] - own[other]) / 2
-        return list(slopes), bends
+            bends[one, other] = bends[other, one] = (both - bends[one, one] - bends[other, other]) / 2
+        return slopes, bends
 
+    def _block(self, place: int) -> int | None:
+        return self.shapes[place - len(self.terms)].parameter.block
 
-def _class_bends(slopes: list[Array], centre: Array, weighted: Array) -> Array:
-    """Second derivatives by the log-weights of classes, which follow from the first and need no replay.
-
-    The slope of log p by a class is 1 if the chosen node is in it, less the class's share of the total.
-    """
-    bends = np.zeros((len(slopes), len(slopes)))
-    for start in range(0, centre.shape[1], CHUNK):
-        chunk = np.s_[:, start : start + CHUNK]
-        probability = centre[chunk].ravel()
-        relative = np.stack([slope[chunk].ravel() for slope in slopes]) / np.where(
-            probability > 0, probability, 1
-        )
-        shares, mass = (relative > 1e-7) - relative, weighted[chunk].ravel() * probability
-        bends += (relative * mass) @ relative.T + (shares * mass) @ shares.T - np.diag(shares @ mass)
-    return bends
+    def _class_slopes(self, point: Array, block: Array, others: Array, centre: Array) -> ClassSlopes:
+        """Those of an earlier point serve, while the term's other shapes stay as they were."""
+        first, rest = int(block[0]), point[others].tobytes()
+        rest_then, kept = self._classes.pop(first, (rest, None))
+        if kept is None or rest_then != rest or not kept.reaches(point[block]):
+            del kept  # let go first
+            steps = DOUBLING * np.eye(len(point))[block]
+            tables = self._tables_of([[self.term_at(self.owner[first], point + step)] for step in steps])
+            kept = ClassSlopes(point[block], centre, (own for (own,) in tables))
+        self._classes[first] = rest, kept
+        return kept

@@ -40,7 +40,7 @@ def profile(
         for place, shape in enumerate(likelihood.shapes, len(likelihood.terms)):
             key = likelihood.parts[likelihood.part_of[shape.term]].key
             label = (key, str(likelihood.named[shape.term]), shape.parameter.name)
-            if shape.parameter.block:
+            if shape.parameter.kind == "classes":
                 continue
             if values is not None:
                 sweep = np.array([shape.to_fit_scale(value) for value in values])

@@ -27,7 +27,7 @@ class Parameter:
     logarithmic: bool = False  # fitted on a log scale
     default: Any = ...  # `...` is "left out"
     kind: Literal["number", "text", "term", "classes"] = "number"
-    block: str | None = None  # shared by the weights of one factor's classes
+    block: int | None = None  # shared by the weights of one factor's classes, where they multiply the term
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ class Term:
     def shapes(self) -> list[Parameter]:
         """The numbers left to fit, in the order written."""
         found = []
-        for factor in self.factors:
+        for place, factor in enumerate(self.factors):
             parameters = (*factor.component.parameters, EXPONENT)
             for parameter, value in zip(parameters, (*factor.arguments, factor.exponent), strict=True):
                 if value is ...:
@@ -77,10 +77,10 @@ class Term:
                     label = f"exponent of {replace(factor, exponent=1.0)}" if named else parameter.name
                     found.append(replace(parameter, name=label))
                 elif isinstance(value, Term):
-                    found += value.shapes
+                    found += [replace(shape, block=None) for shape in value.shapes]
                 elif isinstance(value, tuple):
                     found += [
-                        _class_weight(replace(parameter, block=str(factor)), key, value[0][0])
+                        _class_weight(replace(parameter, block=place), key, value[0][0])
                         for key, weight in value
                         if weight is ...
                     ]
