@@ -79,7 +79,7 @@ class Likelihood:
         self.table: Table = {}
         self._ahead: Table = {}  # the moved terms that the next derivatives will need
         self._classes: dict[int, tuple[bytes, ClassSlopes]] = {}  # by a block's first place
-        self._known, self._started = known or {}, False
+        self.known, self._started = known or {}, False
         self._counted = np.ones(1, bool) if counted is None else counted
         self._latest: tuple[Array, Derivatives] | None = None
         self._last: tuple[bytes, Array] = (b"", np.zeros(0))
@@ -123,9 +123,7 @@ class Likelihood:
     def table_at(self, point: Array, also: Sequence[Term] = ()) -> list[Array]:
         """Each term's probabilities. Those of the last point are kept, since most terms stay as they were."""
         terms = [self.term_at(place, point) for place in range(len(self.terms))]
-        self.table = {
-            term: kept[term] for kept in (self._known, self.table) for term in terms if term in kept
-        }
+        self.table = {term: kept[term] for kept in (self.known, self.table) for term in terms if term in kept}
         if missing := [term for term in terms if term not in self.table]:
             self._ahead = {}  # let go first
             found = choice_table(self.choices, self.operation, [*missing, *also])
@@ -284,14 +282,14 @@ class Likelihood:
         blocks = [self._block(place) for place in places]
         slopes, bends = [centre] * len(places), np.zeros((len(places), len(places)))
         plain = np.flatnonzero([block is None for block in blocks])
-        for one, found in zip(plain, slopes_and_bends([[place] for place in places[plain]]), strict=True):
-            slopes[one], bends[one, one] = found
+        for own, found in zip(plain, slopes_and_bends([[place] for place in places[plain]]), strict=True):
+            slopes[own], bends[own, own] = found
         for block in set(blocks) - {None}:
             members = np.flatnonzero([other == block for other in blocks])
             classes = self._class_slopes(point, places[members], np.delete(places, members), centre)
             bends[np.ix_(members, members)] = classes.move_to(point[places[members]], centre, weighted)
-            for one, slope in zip(members, classes.slopes, strict=True):
-                slopes[one] = slope
+            for member, slope in zip(members, classes.slopes, strict=True):
+                slopes[member] = slope
         pairs = [
             (one, other)
             for one, other in combinations(range(len(places)), 2)

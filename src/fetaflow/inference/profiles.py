@@ -1,6 +1,7 @@
 """The deviance along each shape number: the FETA paper's sweep of delta."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -9,14 +10,17 @@ from fetaflow.engine.codes import Array
 from fetaflow.errors import whole_number
 from fetaflow.history import History
 from fetaflow.models import ModelSpec
+from fetaflow.models.tables import ExtremeWeightsError
 
 from .choices import Choices
 from .fitting import Fit, fit
 from .likelihood import NO_SHAPES, Likelihood
 from .optimiser import climb
+from .probabilities import choice_table
 
 _STANDARD_ERRORS = 4  # each way
 _WIDEST = 1.0
+_VALUES_AT_ONCE = 4
 
 
 def profile(
@@ -53,11 +57,19 @@ def profile(
                 sweep = np.unique(sweep.clip(*(bound[place] for bound in likelihood.bounds())))
             else:
                 continue
-            rows += [(*label, shape.from_fit_scale(x), _deviance(likelihood, peak, place, x)) for x in sweep]
+            deviances = zip(sweep, _deviances(likelihood, peak, place, sweep), strict=True)
+            rows += [(*label, shape.from_fit_scale(x), deviance) for x, deviance in deviances]
     return pd.DataFrame(rows, columns=["operation", "term", "parameter", "value", "deviance"])
 
 
-def _deviance(likelihood: Likelihood, peak: Array, place: int, value: float) -> float:
-    point = peak.copy()
-    point[place] = value
-    return -2 * climb(likelihood, point, NO_SHAPES, tolerance=1e-2)[1]
+def _deviances(likelihood: Likelihood, peak: Array, place: int, sweep: Array) -> Iterator[float]:
+    """A few values are replayed together, to share passes and threads."""
+    points = np.tile(peak, (len(sweep), 1))
+    points[:, place] = sweep
+    for start in range(0, len(points), _VALUES_AT_ONCE):
+        some, likelihood.known = points[start : start + _VALUES_AT_ONCE], {}
+        with suppress(ExtremeWeightsError):  # the climb gives such a value an infinite deviance
+            terms = [likelihood.term_at(likelihood.owner[place], point) for point in some]
+            likelihood.known = choice_table(likelihood.choices, likelihood.operation, terms)
+        for point in some:
+            yield -2 * climb(likelihood, point, NO_SHAPES, tolerance=1e-2)[1]
