@@ -2,7 +2,7 @@
 
 from .codes import Array
 from .compiling import called, inlined, wide
-from .graph import linked
+from .graph import enter_links, linked
 from .network import Network
 
 # Of a newcomer; of an inner link's first and second choice; of a removal's first and second; no limit.
@@ -15,11 +15,12 @@ MOST_LISTED = 16_384
 @inlined
 def has_chosen(network: Network, chooser: int, node: int) -> bool:
     """For a link to a newcomer, every direction is mirrored."""
-    return (
-        linked(network.graph, node, chooser)
-        if network.now[0].inward
-        else linked(network.graph, chooser, node)
-    )
+    now, graph = network.now[0], network.graph
+    # Without lists, links are entered only when one is asked for: by then their slots have been fetched.
+    if not len(graph.pool) and now.entered < now.row:
+        enter_links(graph, network.source, network.target, now.entered, now.row)
+        now.entered = now.row
+    return linked(graph, node, chooser) if now.inward else linked(graph, chooser, node)
 
 
 @inlined

@@ -15,6 +15,7 @@ _LIST = np.dtype([("start", np.int64), ("size", np.int32), ("room", np.int32)])
 _FIRST_ROOM = 4
 _BOTH_WAYS = 3
 _FETCHED_AT_ONCE = 64
+_AHEAD = 16  # rows
 
 
 class Graph(NamedTuple):
@@ -100,6 +101,16 @@ def _append(graph: Graph, node: int, neighbour: int) -> int:
 
 
 @called
+def enter_links(graph: Graph, source: Array, target: Array, first: int, stop: int) -> None:
+    """Add these rows' links to a graph without lists."""
+    for row in range(first, stop):
+        if row + _AHEAD < stop:
+            fetch_link(graph.keys, wide(source[row + _AHEAD]), wide(target[row + _AHEAD]))
+        one, other = wide(source[row]), wide(target[row])
+        graph.keys[slot_of(graph.keys, one, other)] |= link_key(one, other) | _way(graph, one, other)
+
+
+@called
 def toggle_link(graph: Graph, source: int, target: int) -> int:
     """Add the link, or remove it if it is there. Return 1 if its ends become neighbours, -1 if they part."""
     slot = slot_of(graph.keys, source, target)
@@ -107,10 +118,9 @@ def toggle_link(graph: Graph, source: int, target: int) -> int:
     low, high = min(source, target), max(source, target)
     if before == 0:
         graph.keys[slot] = link_key(low, high) | way
-        if len(graph.pool):
-            low_place, high_place = _append(graph, low, high), _append(graph, high, low)
-            if len(graph.places):
-                graph.places[slot, 0], graph.places[slot, 1] = low_place, high_place
+        low_place, high_place = _append(graph, low, high), _append(graph, high, low)
+        if len(graph.places):
+            graph.places[slot, 0], graph.places[slot, 1] = low_place, high_place
         return 1
     if before & _BOTH_WAYS == way:
         _forget(graph, slot, low, high)

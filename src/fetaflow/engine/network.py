@@ -29,6 +29,7 @@ NOW = np.dtype(
         ("run_start", np.int64),
         ("inward", np.int64),
         ("largest_degree", np.int64),
+        ("entered", np.int64),  # in a graph without lists: the rows whose links it has been told of
     ]
 )
 
@@ -121,14 +122,14 @@ def change_link(network: Network, source: int, target: int, sign: int) -> None:
         if sign > 0:
             nodes.last_link[end] = network.now[0].row
         move(network.bands, end, before, network.banded[end])
-    if len(network.graph.keys) or len(network.trees.term) or len(network.ranks.order):
+    if len(network.graph.pool) or len(network.trees.term) or len(network.ranks.order):
         _change_the_rest(network, source, target, sign)
 
 
 @inlined
 def _change_the_rest(network: Network, source: int, target: int, sign: int) -> None:
     nodes, graph = network.nodes, network.graph
-    thirds, closes = 0, toggle_link(graph, source, target) if len(graph.keys) else 0
+    thirds, closes = 0, toggle_link(graph, source, target) if len(graph.pool) else 0
     if closes and network.terms.by_triangles.shape[1] > 1:
         thirds = common_neighbours(graph, source, target, network.spare_nodes)
         nodes.triangles[source] += sign * thirds
