@@ -23,6 +23,11 @@ def seconds(work, repeats=3):
     return min(times)
 
 
+def in_turn(one, other, repeats):
+    """Each one's best. They take turns, so that a slow spell of the machine falls on both."""
+    return map(min, zip(*[(seconds(one, 1), seconds(other, 1)) for _ in range(repeats)], strict=True))
+
+
 # A child starts with its parent's peak memory as its own, so a small process stands in between.
 _WATCHER = """
 import resource, subprocess, sys, time

@@ -5,6 +5,7 @@ python tests/benchmarks/run.py [SECTION ...]
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import igraph
@@ -13,7 +14,7 @@ import numpy as np
 import pandas as pd
 import peers
 from matplotlib.figure import Figure
-from measuring import BIN, DATA, ROOT, fresh, process, python, real, row, seconds
+from measuring import BIN, DATA, ROOT, fresh, in_turn, process, python, real, row, seconds
 from sizes import features, interfaces, through_the_api
 from steps import QUICK, SLOW, THREE_TERMS, save, use_every_kernel
 
@@ -65,26 +66,18 @@ def paper():
 
 
 def growth():
+    def race(model, links, peer, generate, **settings):
+        ours, theirs = in_turn(lambda: grown(model, links, **settings), generate, 7 if links < 10**7 else 2)
+        row(f"grow {links:,} links, `{model}`", ours, peer, theirs)
+
     for links in (10**6, 10**7):
-        nodes, repeats = links // 3, 5 if links < 10**7 else 2
-        theirs = seconds(lambda nodes=nodes: igraph.Graph.Barabasi(nodes, 3, power=1.1), repeats)
-        row(
-            f"grow {links:,} links, `degree**1.1`",
-            seconds(lambda n=links: grown("degree**1.1", n), repeats),
-            "igraph",
-            theirs,
+        race("degree**1.1", links, "igraph", partial(igraph.Graph.Barabasi, links // 3, 3, power=1.1))
+        race(
+            "degree", links, "NetworKit", networkit.generators.BarabasiAlbertGenerator(3, links // 3).generate
         )
-        theirs = seconds(networkit.generators.BarabasiAlbertGenerator(3, nodes).generate, repeats)
-        row(
-            f"grow {links:,} links, `degree`",
-            seconds(lambda n=links: grown("degree", n), repeats),
-            "NetworKit",
-            theirs,
-        )
-    theirs = seconds(lambda: igraph.Graph.Recent_Degree(333_333, 3, 5000, outpref=True))
+    recent = partial(igraph.Graph.Recent_Degree, 333_333, 3, 5000, outpref=True)
     for model in ("activity(10000)", "degree * age(5000)", BASES["relevance"]):
-        ours = seconds(lambda model=model: grown(model, 10**6, attributes={"fitness": "uniform"}))
-        row(f"grow 1,000,000 links, `{model}`", ours, "igraph `Recent_Degree`", theirs)
+        race(model, 10**6, "igraph `Recent_Degree`", recent, attributes={"fitness": "uniform"})
 
 
 def evolution():
@@ -229,7 +222,7 @@ def figure():
     for (name, own), printed, colour in zip(times.items(), (2631, 53), ("#0072B2", "#D55E00"), strict=True):
         axes.loglog(sizes, own, "o-", color=colour, label=f"{name}, fetaflow")
         axes.loglog([10**5], [printed], "s", color=colour, mfc="none", label=f"{name}, as the paper reports")
-    axes.legend(frameon=False, loc="upper left")
+    picture.legend(frameon=False, loc="outside upper center", ncols=2)
     axes.spines[["top", "right"]].set_visible(False)
     picture.savefig(ROOT / "docs" / "timing.png", dpi=110)
 

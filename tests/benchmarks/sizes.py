@@ -1,4 +1,4 @@
-"""Every feature at each size and on each shape of input. Together, these two take about 50 minutes."""
+"""Every feature at each size and on each shape of input. Together, these two take about an hour."""
 
 import json
 import subprocess
