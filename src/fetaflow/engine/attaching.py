@@ -100,7 +100,7 @@ def attach_by_aged_ends(
     decay = settings.age_rate * np.log(2)
     horizon = int((1 - settings.floor) / settings.slope) + 1 if settings.slope else len(runs)
     rejected, run_start, young, reach = 0, first, 0, 0.0
-    scouting = len(runs) >= 5 * FITS_CACHE and not decay
+    scouting = len(runs) >= FITS_CACHE and not decay
     for row in range(first, len(operation)):
         if operation[row] == ARRIVE:
             young = min(horizon, newest)
