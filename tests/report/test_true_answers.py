@@ -125,7 +125,7 @@ def test_with_nothing_to_find_the_exponent_is_zero(tmp_path, monkeypatch):
     assert text.startswith("No rule was found.")
     assert "is chosen" not in text
     found = numbers(
-        "# (95% interval # to #) for newcomers' links and # (# to #) between existing nodes", text
+        "# (95% interval # to #) for newcomers' links and # (# to #) for both ends of links", text
     )
     assert found[1] < 0 < found[2]
     assert found[4] < 0 < found[5]
@@ -176,6 +176,28 @@ def test_sources_and_targets_are_not_mixed_up():
     inner = attachment_exponents(history).set_index("operation").loc["inner.second"]
     assert inner.lower < 1 < inner.upper
     assert inner.of == "in-degree + 1"
+
+
+def reference_lists(power):
+    """Papers cite by this power of degree. Every other one was cited before it is dated, so has one link."""
+    rng, degree = np.random.default_rng(0), np.r_[np.full(30, 2.0), np.zeros(1000)]
+    rows = [(old, (old + 1) % 30, 0) for old in range(30)]
+    for paper in range(30, 1030):
+        weights = degree[:paper] ** power
+        weights[paper - 1] *= paper % 2 == 0
+        cited = list(rng.choice(paper, rng.integers(1, 6), False, weights / weights.sum()))
+        cited += [paper + 1] * (paper % 2 == 0)
+        rows += [(paper, other, paper) for other in cited]
+        degree[cited] += 1
+        degree[paper] += len(cited)
+    return pd.DataFrame(rows, columns=["source", "target", "time"])
+
+
+@pytest.mark.parametrize("power", [0, 1])
+def test_who_cites_is_no_part_of_the_exponent_of_who_is_cited(power):
+    found = attachment_exponents(ff.prepare(reference_lists(power)))
+    assert found.operation.tolist() == ["new", "inner.second"]
+    assert (abs(found.exponent - power) < found.upper - found.lower).all()
 
 
 def test_teams_are_told_as_teams_and_any_term_gets_words():

@@ -40,7 +40,7 @@ def exponent(study: Study) -> str:
     pieces = [
         Markup("{} {}{}").format(
             exponent_cell(row, "95% interval " * (place == 0)),
-            "for newcomers' links" if row.operation == "new" else "between existing nodes",
+            _whose(study, row.operation),
             "" if same else f", on {row.of}",
         )
         for place, row in enumerate(rows.itertuples())
@@ -48,6 +48,14 @@ def exponent(study: Study) -> str:
     return Markup("The attachment exponent{}, with nothing else allowed for, is {}.").format(
         f" of {rows['of'].iloc[0]}" * same, listed(pieces)
     )
+
+
+def _whose(study: Study, key: str) -> str:
+    if key == "new":
+        return "for newcomers' links"
+    if key == "inner":
+        return "for both ends of links between existing nodes"
+    return "between existing nodes" if study.directed else "for an existing node's targets"
 
 
 def exponent_cell(row: pd.Series, label: str = "") -> Markup:
