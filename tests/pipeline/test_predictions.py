@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from pipeline.running import computed, decided
+from pipeline.running import computed, decided, rules_run
 
 import fetaflow as ff
 from fetaflow.cli import main
@@ -115,3 +115,20 @@ def test_newer_links_are_ranked_from_where_the_fit_ended(study, tmp_path):
 def test_a_bad_question_gets_a_message(study, words, message):
     with chdir(study[0]), pytest.raises(SystemExit, match=message):
         main(words)
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("predict=nobody", "There is no node 'nobody'"),
+        ("predict=[[p1, p2]]", "no history of groups"),
+        ("forecast=2019-01-01", "leaves nothing to forecast"),
+        ("forecast=soon", "soon"),
+    ],
+)
+def test_a_bad_question_stops_a_run_before_any_fit(tmp_path, setting, message):
+    with chdir(tmp_path):
+        write_log("log.csv", 10)
+        with pytest.raises(ff.FetaflowError, match=message):
+            computed(setting, file="log.csv")
+        assert rules_run(tmp_path, {}) == ["read_events"]

@@ -126,7 +126,7 @@ def _add_analyses(events: Scope, dataset: Dataset, tables: SideTables, settings:
     history = events.add(
         "prepare_history",
         "Preparing",
-        preparing,
+        preparing | dataset.given("predict", "forecast"),  # only checked, so no part of the key
         files=paths_of(tables),
         identity=[rules, contents_of(tables)],
     )

@@ -1,9 +1,7 @@
 """What a network will be at a date."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -11,15 +9,14 @@ import pandas as pd
 
 from fetaflow.compiled.arrays import Array
 from fetaflow.displayable import Displayable
-from fetaflow.durations import read_duration
 from fetaflow.errors import FetaflowError, share, whole_number
 from fetaflow.fitting.comparison import require_unseen
 from fetaflow.history import History
 from fetaflow.history.estimates import with_estimates
 from fetaflow.history.history import links_after, nodes_after, require_history
 from fetaflow.history.holdout import holdout_start
+from fetaflow.history.lookup import time_ahead
 from fetaflow.models import Model, ModelSpec
-from fetaflow.readers import parse_time
 from fetaflow.simulation.continuation import continued
 from fetaflow.simulation.growth import Seed, generator
 from fetaflow.simulation.outer_trends import OuterModel
@@ -30,9 +27,7 @@ from fetaflow.statistics import summarize
 from .intervals import intervals
 
 _POINTS = 20  # of the curves, on each side of the start
-_FARTHEST = 20  # times the history's length
 _RECENT = 0.1  # of the time since the warm-up
-_DURATION = re.compile(r"\s*\d+\.?\d*(e[-+]?\d+)?\s*[a-z]+\s*", re.I)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,7 +103,7 @@ def forecast(
     known = with_estimates(known, model)
     outer = OuterModel(known)
     assert history.time is not None
-    end = _time_of(_plain(history.time[-1]) if until is None else until, known)
+    end = time_ahead(_plain(history.time[-1]) if until is None else until, known)
     start, (horizon,) = history.time[len(known) - 1], outer.grid.positions(end)
     if horizon <= 0:
         following = f", and its next time would be {_plain(outer.grid.times(np.ones(1))[0])}"
@@ -148,26 +143,6 @@ def _before_holdout(history: History, model: ModelSpec, holdout: float) -> Histo
             f"holdout={holdout} holds out no whole time, so there is nothing to forecast: raise it."
         )
     return history.head(rows)
-
-
-def _time_of(until: Any, known: History) -> Array:
-    clock = known.clock
-    if isinstance(until, timedelta | np.timedelta64):
-        until = f"{pd.Timedelta(until).total_seconds()} seconds"
-    time, now = None, clock.times[-1]
-    if isinstance(until, str) and _DURATION.fullmatch(until):
-        count, unit = read_duration(until)
-        assert count is not ...
-        ahead = count * clock.length_of(unit, until)
-    else:
-        time = pd.Series([parse_time(until, clock.require_times("until"))]).to_numpy()
-        ahead = clock.readings(time, "until")[0] - clock.origin - now
-    if ahead > _FARTHEST * (span := now - clock.times[max(known.warmup - 1, 0)]):
-        raise FetaflowError(
-            f"{until} lies {ahead / span:,.0f} times as far ahead as the history is long, and no "
-            f"trend tells that much. Keep within {_FARTHEST} times."
-        )
-    return clock.as_given(np.array([now + max(ahead, 0)])) if time is None or ahead <= 0 else time
 
 
 def _plain(time: Any) -> Any:

@@ -12,7 +12,7 @@ from fetaflow.errors import FetaflowError, whole_number
 from fetaflow.history import History
 from fetaflow.history.estimates import estimates_of, with_estimates
 from fetaflow.history.history import require_history
-from fetaflow.history.names import as_written
+from fetaflow.history.lookup import node_number
 from fetaflow.likelihood import extract_choices
 from fetaflow.models import Model, ModelSpec
 
@@ -100,26 +100,10 @@ def _question(history: History, source: Any, target: Any, members: Sequence[Hash
         raise FetaflowError("members is a list of names, for a history of groups. Give source= otherwise.")
     names = [own for own in (source, target) if own is not None] if members is None else members
     mirrored = target is not None and history.directed
-    if not (nodes := list(dict.fromkeys(_number(history, name, mirrored) for name in names))):
+    if not (nodes := list(dict.fromkeys(node_number(history, name, mirrored) for name in names))):
         return Question(NOBODY, "new")
     if history.acts == "target" and history.directed and not mirrored:
         raise FetaflowError("In this history targets choose their sources. Give target= in place of source=.")
     if mirrored and history.acts != "target":
         raise FetaflowError("In this history sources choose their targets. Give source= in place of target=.")
     return Question(nodes[0], "inner", mirrored, nodes if history.acts == "group" else ())
-
-
-def _number(history: History, name: Any, is_target: bool) -> int:
-    side, names = "target" if is_target else "source", history.names
-    # Two kinds of node that share names have been told apart.
-    for spelling in (name, f"{side} {name}")[: history.modes] if isinstance(name, Hashable) else ():
-        node = names.get_indexer([spelling])[0]
-        node = as_written(names).get_indexer([str(spelling)])[0] if node < 0 else node
-        if node >= 0 and history.modes == 2 and history.rules.mode[node] != is_target:
-            raise FetaflowError(f"{name!r} is not a {side}: this history has two kinds of node.")
-        if node >= 0:
-            return int(node)
-    raise FetaflowError(
-        f"There is no node {name!r:.80}: they have names such as {names[:1].tolist()[0]!r}. "
-        "Leave the name out to ask about a newcomer."
-    )

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import fetaflow as ff
 from fetaflow.compiled.link_keys import link_keys
+from fetaflow.history.lookup import node_number, time_ahead
 from fetaflow.pipeline import cache
 from fetaflow.pipeline.repeats import MANY_REPEATS
 from fetaflow.pipeline.side_tables import prepared
@@ -16,13 +18,29 @@ from fetaflow.pipeline.side_tables import prepared
 FEW_REPEATS = 0.1  # of the rows
 
 
-def run(events: str, rules: dict, side_tables: dict) -> cache.Result:
+def run(
+    events: str, rules: dict, side_tables: dict, predict: dict | None = None, forecast: Any = None
+) -> cache.Result:
     prepare = partial(prepared, cache.load(events), side_tables)
     history = prepare(rules)
+    _check_questions(history, predict["nodes"] if predict else [], forecast)
     asks_twice = "repeats" not in rules and drops_many_repeats(
         history, lambda: prepare(rules | {"repeats": "keep"})
     )
     return replace(result_of(history), files={MANY_REPEATS: b""} if asks_twice else {})
+
+
+def _check_questions(history: ff.History, nodes: list, until: Any) -> None:
+    """They are answered last, so a slip in one would otherwise show only after every fit."""
+    for node in nodes:
+        if isinstance(node, list) and history.acts != "group":
+            raise ff.FetaflowError(f"predict has the team {node}, but this is no history of groups.")
+        for name in node if isinstance(node, list) else [node]:
+            node_number(history, name, history.acts == "target" and history.directed)
+    if until is not None:
+        end = history.clock.require_times("A forecast").to_numpy()[-1]
+        if time_ahead(until, history)[0] <= end:
+            raise ff.FetaflowError(f"forecast={until} leaves nothing to forecast: the history runs to {end}.")
 
 
 def result_of(history: ff.History) -> cache.Result:
