@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fetaflow.compiled.arrays import Array
+from fetaflow.likelihood.effects import has_rate
 from fetaflow.models import Model
 
 from .objective import Likelihood
@@ -28,6 +29,9 @@ COLUMNS = [
 ODDS = ["odds_ratio", "odds_lower", "odds_upper"]  # for a coefficient inside `exp`, by a unit of its effect
 DIGITS = 6
 Z_95 = 1.959963984540054
+_NEVER_VARIES = "not identifiable: it never differs between the candidates"
+_UNBOUNDED = "no finite estimate: the likelihood rises without end"
+_IDLE_SHARE = 1e-5  # of the information, which the scores' squares would about equal if all were well
 
 
 def rounded(likelihood: Likelihood, point: Array) -> Array:
@@ -42,6 +46,33 @@ def rounded(likelihood: Likelihood, point: Array) -> Array:
     return np.r_[weights, shapes]
 
 
+def without_constant_effects(likelihood: Likelihood, point: Array) -> Array:
+    """An effect that is the same for all candidates cancels, so only rounding errors moved it from 0."""
+    for place in _idle_coefficients(likelihood, point):
+        logs, trial = likelihood.logs(point), np.where(np.arange(len(point)) == place, 0, point)
+        if np.allclose(likelihood.logs(trial), logs, rtol=0, atol=1e-4):
+            point = trial
+    return point
+
+
+def _idle_coefficients(likelihood: Likelihood, point: Array) -> list[int]:
+    """Those in which no choice has any slope: the effect never varies, or it decides every choice.
+
+    A `rate` is left out, since its waits have a say too.
+    """
+    places = [
+        place
+        for place, shape in enumerate(likelihood.shapes, len(likelihood.terms))
+        if shape.is_coefficient and point[shape.term] > 0 and not has_rate(likelihood.terms[shape.term])
+    ]
+    if not places:
+        return []
+    found = likelihood.derivatives_near(point)
+    squares = np.diag(found.outer) * point[likelihood.owner] ** 2
+    least = _IDLE_SHARE * np.abs(np.diag(found.information)).clip(min=1e-12)
+    return [place for place in places if squares[place] <= least[place]]
+
+
 def estimates(likelihood: Likelihood, point: Array, model: Model) -> list[tuple[Any, ...]]:
     """A row for each fitted number. `model` has the point's numbers."""
     low, high = likelihood.bounds()
@@ -51,6 +82,8 @@ def estimates(likelihood: Likelihood, point: Array, model: Model) -> list[tuple[
         model_errors, np.sqrt(robust_variances(likelihood, point, model, covariance).clip(min=0))
     )
     lower, upper = (np.clip(point + sign * Z_95 * errors, low, high) for sign in (-1, 1))
+    is_open = np.isinf(errors) & (np.arange(len(point)) >= len(likelihood.terms))
+    lower[is_open] = upper[is_open] = np.nan  # a shape's bounds are the optimiser's, and no finding
     rows = []
     for place in np.argsort(likelihood.owner, kind="stable"):
         term = likelihood.owner[place]
@@ -89,12 +122,16 @@ def _errors_and_notes(likelihood: Likelihood, point: Array) -> tuple[Array, Arra
     unused = point[likelihood.owner] == 0
     at_edge = (point <= low + 1e-12) | (point >= high - 1e-12)
     basis, places = free_directions(likelihood, point, shapes)
-    basis = basis[:, ~(unused | at_edge)[places]]
+    idle = np.isin(np.arange(len(point)), _idle_coefficients(likelihood, point))
+    basis = basis[:, ~(unused | at_edge | idle)[places]]
     errors, covariance = errors_and_covariance(basis, found.information)
+    errors[idle] = np.inf
 
     def note(place: int) -> str:
         if unused[place] and place in shapes:
             return "its term has no weight"
+        if idle[place]:
+            return _UNBOUNDED if point[place] else _NEVER_VARIES
         if at_edge[place] or np.isnan(errors[place]):
             return "on the boundary"
         return "not determined by the data" if np.isinf(errors[place]) else ""

@@ -20,7 +20,7 @@ from fetaflow.likelihood.timing import timed_term, timing_scores
 from fetaflow.models import Formula, Model, ModelSpec
 from fetaflow.storable import Storable
 
-from .estimates import DIGITS, as_table, estimates, rounded
+from .estimates import DIGITS, as_table, estimates, rounded, without_constant_effects
 from .objective import Likelihood
 from .optimiser import maximise
 
@@ -130,7 +130,7 @@ def fit_split(
         ):
             likelihood = Likelihood(sample or training, operation, asked.parts(operation))
             peak = maximise(likelihood, likelihood.point_of(start.parts(operation)) if start else None)
-            points[operation] = peak.point
+            points[operation] = without_constant_effects(likelihood, peak.point)
             if not (peak.converged and converged):
                 stopped_short += [part.key for part in likelihood.parts]
             fitted[operation] += sum(part.formula.open_numbers for part in likelihood.parts)

@@ -16,7 +16,7 @@ from fetaflow.report.formulas import as_text, formulas, model_of, parts_of, past
 from fetaflow.report.grown import mean_miss, real_and_grown
 from fetaflow.report.looks import DEGREE, RANDOM
 from fetaflow.report.ranking import CLOSE_AIC, NEGLIGIBLE_GAIN, criterion, gain, held_out, interval, ranking
-from fetaflow.report.rule_words import rule_sentences
+from fetaflow.report.rule_words import rule_sentences, without_estimate
 from fetaflow.report.sections import data, mechanisms, removals, scores
 from fetaflow.report.sections.rule import chart as rules_chart
 from fetaflow.report.sections.rule import row_of, rule_rows, searched_operations
@@ -67,7 +67,7 @@ def answer(study: Study) -> Answer:
     if (rules := rule_rows(study)).empty or not searched_operations(study):
         shown, own = formulas(study, best), model_of(study, best)
         if shown and best != DEGREE and not own.switches:
-            sentences = [*rule_sentences(study, own, study.operations), *_said(_in_doubt(study, best))]
+            sentences = [*rule_sentences(study, own, study.operations), *_in_doubt(study, best)]
             findings.insert(0, Markup(" ").join(sentences))
         return Answer(
             verdict, facts, findings, shown, "" if shown else pasteable(study, best), remarks, notes
@@ -83,18 +83,17 @@ def answer(study: Study) -> Answer:
     return Answer(sentence, [strength(study, rules), *facts], findings, shown, "", remarks, notes)
 
 
-def _in_doubt(study: Study, model: str) -> str:
-    """A user's own model is told whole, so the effects that may be chance are named."""
-    own = study.fitted("parameters")
-    if "odds_lower" not in own:
-        return ""
-    own = own[(own["model"] == model) & (own["odds_lower"] < 1) & (own["odds_upper"] > 1)]
-    effects = [Markup("{} in {}").format(code(row.parameter), row.operation) for row in own.itertuples()]
-    return (
-        Markup("The 95% interval includes no effect at all for {}.").format(listed(effects))
-        if effects
-        else ""
-    )
+def _in_doubt(study: Study, model: str) -> list[Markup]:
+    """A user's own model is told whole, so the numbers that may be chance, or are no estimates, are named."""
+    if (own := study.fitted("parameters")).empty:
+        return []
+    own = own[own["model"] == model]
+    by_chance = own[(own["odds_lower"] < 1) & (own["odds_upper"] > 1)] if "odds_lower" in own else own[:0]
+    effects = [
+        Markup("{} in {}").format(code(row.parameter), row.operation) for row in by_chance.itertuples()
+    ]
+    sentence = Markup("The 95% interval includes no effect at all for {}.")
+    return ([sentence.format(listed(effects))] if effects else []) + without_estimate(own)
 
 
 def leading_chart(study: Study) -> Chart | None:

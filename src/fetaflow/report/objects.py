@@ -20,7 +20,7 @@ from fetaflow.report.formulas import LONGEST_FORMULAS
 from fetaflow.report.latex import estimates_table
 from fetaflow.report.looks import REAL
 from fetaflow.report.page import rendered
-from fetaflow.report.rule_words import rule_sentences
+from fetaflow.report.rule_words import rule_sentences, without_estimate
 from fetaflow.report.sections import (
     attachment,
     calibration,
@@ -120,7 +120,7 @@ def in_words(result: Any) -> Markup:
     sentences = rule_sentences(study, Model(fit.model.formulas), study.operations, full)
     for time, later in fit.model.switches:
         sentences += [Markup("From {}:").format(time), *rule_sentences(study, later, study.operations)]
-    return Markup(" ").join(sentences)
+    return Markup(" ").join(sentences + without_estimate(fit.parameters))
 
 
 def html(result: Any) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 
+import pandas as pd
 from markupsafe import Markup
 
 from fetaflow.durations import SECONDS_IN
@@ -11,7 +12,7 @@ from fetaflow.models.formula import RANDOM
 from fetaflow.models.kinds import kind_of, mechanism_of
 from fetaflow.report.study import Study
 from fetaflow.report.vocabulary import YES_OR_NO, factor_words, for_modes, half_life_of, time_scale
-from fetaflow.report.wording import listed, odds, percent
+from fetaflow.report.wording import code, listed, odds, percent
 
 # What follows the words of a term that has this factor.
 REMARKS = {
@@ -44,6 +45,17 @@ def rule_sentences(
         subject = _subjects(study, model).get(key, f"where the chooser has {key.rpartition('.')[2]} links,")
         clauses[key.partition(".")[0]].append(Markup("{} {}").format(subject, text))
     return [Markup("; ").join(own) + "." for own in clauses.values()]
+
+
+def without_estimate(parameters: pd.DataFrame) -> list[Markup]:
+    """A sentence for each of a fit's numbers that is only where the optimiser happened to stop."""
+    return [
+        Markup("Read nothing into the size of {} in {} ({}).").format(
+            code(row.parameter), row.operation, row.note
+        )
+        for row in parameters.itertuples()
+        if row.std_error == math.inf
+    ]
 
 
 def _is_left_out(key: str, formula: Formula, full: Model) -> bool:
@@ -128,7 +140,7 @@ def _first_choice(study: Study, key: str, term: Term) -> list[str]:
 def _words(study: Study, term: Term) -> Markup:
     names = [factor_words(study, own) for own in term.factors if own.name not in ("random", "exp", "rate")]
     pieces = [Markup("by <strong>{}</strong>").format(Markup(" times ").join(names))] if names else []
-    effects = [_odds(study, *own) for own in term.features if own[1].factors]
+    effects = [_odds(study, *own) for own in term.features if own[0] and own[1].factors]
     if len(effects) > MOST_ODDS:
         told = dict.fromkeys(mechanism_of(part.name).name for _, own in term.features for part in own.parts)
         bold = [Markup("<strong>{}</strong>").format(for_modes(study, name)) for name in told]
