@@ -57,11 +57,24 @@ def test_a_fixed_rule_gets_no_change_point_by_default(rule):
         assert found.converged
 
 
-@pytest.mark.parametrize("later", ["degree**0.5 * age(500)", "0.5*degree * age(500) + 0.5*random"])
-def test_a_real_switch_is_found_by_default(later):
+@pytest.mark.parametrize("later", ["degree**0.5 * age(500)", "0.5*degree * age(500) + 0.5*random", "degree"])
+def test_a_real_switch_is_found_by_default_and_no_other(later):
     history = ff.grow(f"degree * age(500); from 3000: {later}", nodes=6000, outer={"new": 2}, seed=0)
-    changes = ff.change_points(history).changes
-    assert changes["time"][changes["deviance_saved"].idxmax()] == pytest.approx(3000, abs=150)
+    assert ff.change_points(history).changes["time"].tolist() == pytest.approx([3000], abs=150)
+
+
+@pytest.mark.parametrize(("share", "expected"), [(lambda past: past, []), (lambda past: past > 0.5, [4000])])
+def test_a_step_is_a_change_point_and_a_drift_is_none(share, expected):
+    """A newcomer takes a uniform node with the chance `share`, and else a link's end."""
+    rng, ends = np.random.default_rng(0), [1, 0]
+    for node in range(2, 8000):
+        ends += [
+            node,
+            rng.integers(node) if rng.random() < share(node / 8000) else ends[rng.integers(len(ends))],
+        ]
+    history = ff.prepare(pd.DataFrame({"source": ends[::2], "target": ends[1::2], "time": range(1, 8000)}))
+    found = ff.change_points(history, "degree + random")
+    assert found.changes["time"].tolist() == pytest.approx(expected, abs=100)
 
 
 @pytest.mark.parametrize(

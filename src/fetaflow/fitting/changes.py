@@ -1,6 +1,7 @@
 """Rules that change over time: estimates in moving windows, and change points."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ _SHORTEST_PERIOD = 0.02  # as a share of the scored changes
 _MOST_WINDOWS = 2000
 _ROUNDS = 5
 _TOLERANCE = 0.05
+_KEPT_FITS = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,16 +113,13 @@ def change_points(history: History | Choices, model: Fit | ModelSpec, most: int)
         found.append(split)
         waiting.remove(split)
         waiting += [periods.best_split(split.start, split.row), periods.best_split(split.row, split.stop)]
-    found.sort(key=lambda split: split.row)
-    rows = [split.row for split in found]
-    # A split that was placed before its neighbours were known is placed again between them.
-    if len(rows) > 1:
-        for place in range(len(rows)):
-            bounds = [choices.history.warmup, *rows, len(choices.history)]
-            again = periods.best_split(bounds[place], bounds[place + 2], rows[place])
-            rows[place], found[place] = again.row, again
     converged = all(split.converged for split in found + waiting)
-    found = [split for split in found if split.gain > penalty]
+    found = periods.placed(found) if len(found) > 1 else found
+    # Without one split, its neighbours part longer periods, so each is judged again.
+    while doubtful := [split for split in found if split.gain <= penalty or periods.is_drift(split)]:
+        found.remove(min(doubtful))
+        found = periods.placed(found)
+    converged = converged and all(split.converged for split in found)
     times: list[Any] = [split.row if periods.time is None else periods.time[split.row] for split in found]
 
     def in_each_period(rule: Model) -> Model:
@@ -155,7 +154,9 @@ class _Periods:
             self._known[operation] = likelihood.table
             self.numbers += sum(part.formula.open_numbers for part in likelihood.parts)
 
-    def _logs(self, start: int, stop: int) -> tuple[Array, bool]:
+        self._logs = lru_cache(_KEPT_FITS)(self._fitted_logs)
+
+    def _fitted_logs(self, start: int, stop: int) -> tuple[Array, bool]:
         """Each row's log-probability under the fit of these rows, and whether that converged."""
         whole, logs, converged = self._whole, np.zeros(len(self._rows)), True
         for operation, peak in whole.points.items():
@@ -194,3 +195,29 @@ class _Periods:
             if best.gain < last.gain + 0.1:
                 break
         return best
+
+    def placed(self, splits: list[_Split]) -> list[_Split]:
+        """Splits that were placed before their neighbours were known, each placed again between them."""
+        history, again = self._whole.training.history, []
+        rows = [history.warmup, *sorted(split.row for split in splits), len(history)]
+        for place in range(1, len(rows) - 1):
+            again.append(self.best_split(rows[place - 1], rows[place + 1], rows[place]))
+            rows[place] = again[-1].row
+        return again
+
+    def is_drift(self, split: _Split) -> bool:
+        """Whether a smooth passage from the earlier fit to the later one does as well as the step.
+
+        A formula that only imitates the true one drifts so, as the network grows.
+        """
+        _, row, start, stop, _ = split
+        before, after = (self._logs(*own)[0][start:stop] for own in ((start, row), (row, stop)))
+        # In a blend of the two fits, this is the slope of a row's log-probability by the later one's share.
+        slopes, rows = np.tanh((after - before) / 2), self._rows[start:stop] + 1.0
+
+        def gain(*courses: Array) -> float:
+            """To second order, where that share is linear in these."""
+            design = np.stack([np.ones(len(rows)), *courses], axis=1) * slopes[:, None]
+            return float(design.sum(axis=0) @ np.linalg.lstsq(design, np.ones(len(rows)))[0])
+
+        return gain(rows / stop, np.log(rows / stop)) >= gain(rows > row)

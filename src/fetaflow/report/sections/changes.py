@@ -43,9 +43,10 @@ def _named(formula: str) -> str:
 
 def _finding(formula: str, points: pd.DataFrame) -> str:
     if points.empty:
-        return Markup("<strong>No change point</strong> was found in the numbers of {}.").format(
-            _named(formula)
-        )
+        return Markup(
+            "<strong>No change point</strong> was found in the numbers of {}. A gradual drift is none, and "
+            "shows only in the windows."
+        ).format(_named(formula))
     return Markup("The numbers of {} have <strong>{}</strong>, at {}.").format(
         _named(formula), counted(len(points), "change point"), listed(written(read_times(points["time"])[0]))
     )
@@ -67,8 +68,8 @@ def _table(points: pd.DataFrame) -> Table:
         )
     ]
     caption = (
-        "A change point must save more deviance than BIC charges for it. A slow drift also shows as a few "
-        "change points, and so can a formula that misses a mechanism: read them beside the windows."
+        "A change point must save more deviance than BIC charges for it, and fit better than a gradual "
+        "drift does. A formula that misses a mechanism can still show one: read them beside the windows."
     )
     return Table("Change points", caption, rows, words={"When", "Time, for a formula's “from”"})
 
