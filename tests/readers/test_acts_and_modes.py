@@ -64,3 +64,19 @@ def test_fetas_list_refuses_groups(tmp_path):
     events = read(pd.DataFrame({"members": ["a;b;c"], "time": [1]}), kind="groups")
     with pytest.raises(FetaflowError, match=r"links were made together\. Write CSV"):
         write_events(events, tmp_path / "teams.dat")
+
+
+@pytest.mark.parametrize(
+    ("header", "given", "directed"),
+    [
+        ("citing,cited", {}, True),
+        ("Citing paper ID,Cited paper ID", {}, True),
+        ("paper,references", {}, True),
+        ("citing,references", {}, True),
+        ("citing,cited", {"directed": False}, False),
+        ("source,target", {}, False),
+    ],
+)
+def test_citations_are_directed_unless_told_otherwise(save, header, given, directed):
+    events = read(save(f"{header},year\nb,a,2001\nc,b,2002\nd,a,2003\n"))
+    assert prepare(events, **given).directed == directed

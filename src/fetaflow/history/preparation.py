@@ -28,7 +28,7 @@ from .warmup import act_boundary, warmup_length
 def prepare(
     events: Any,
     *,
-    directed: bool = False,
+    directed: bool | None = None,
     acts: str = "auto",
     modes: int | str = "auto",
     repeats: str = "drop",
@@ -51,7 +51,7 @@ def prepare(
     Parameters
     ----------
     events : a table with source, target and perhaps time, such as `read` gives, or a NetworkX graph.
-    directed : take a link as pointing from its source to its target.
+    directed : take a link as pointing from its source to its target. By default, only citations do.
     acts : what one decision makes: a "link"; all of a "source"'s links at one time, as a paper's references;
         the same for a "target"; or a "group", as a team. "auto" tells from the events.
     modes : 2 takes sources and targets as two kinds of node, like users and items; "auto" goes by the events.
@@ -81,7 +81,8 @@ def prepare(
     >>> history.links, history.dropped
     (2, {'self-loop': 1, 'repeated link': 1})
     """
-    directed, row_order = true_or_false("directed", directed), true_or_false("row_order", row_order)
+    directed = None if directed is None else true_or_false("directed", directed)
+    row_order = true_or_false("row_order", row_order)
     one_of("acts", acts, ("auto", *ACTS))
     keeps_repeats = one_of("repeats", repeats, ("drop", "keep")) == "keep"
     one_of("ties", ties, ("shuffle", "file"))
@@ -96,6 +97,10 @@ def prepare(
         attributes = graph_nodes(events) if attributes is None else attributes
     events = as_events(events)
     reading = events.attrs.get("reading", {})
+    if directed is None:
+        # Citations are hardly ever mutual, so nothing in the data would show that direction was lost.
+        how = reading.get("how", {})
+        directed = how.get("links") == "citations" and how.get("direction") != "ignored"
     if "action" in events or seen_within is not None:
         _require_same_direction(reading, directed)
     rows = Rows.of(events, directed)

@@ -108,9 +108,6 @@ def _to_repeat(first: Point, written: dict[str, Any], given: Overrides) -> dict[
     # A setting that is switched off must say so, or its default would return.
     settings = first.settings.given() | {"changes": first.settings.changes}
     settings.pop("checksums", None)  # the plan adds those of this run
-    for name, dataset in first.settings.datasets.items():
-        if "directed" not in dataset.model_fields_set:  # the report says whether anyone chose
-            del settings["datasets"][name]["directed"]
     if not given.sweep:
         return as_config(settings)
 

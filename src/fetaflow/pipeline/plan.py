@@ -131,7 +131,7 @@ def _add_analyses(events: Scope, dataset: Dataset, tables: SideTables, settings:
         identity=[rules, contents_of(tables)],
     )
     measuring = holdout | settings.given("large") | settings.growth.given("points") | {"ties": rules["ties"]}
-    measuring["direction_given"] = "directed" in dataset.model_fields_set
+    measuring["direction_given"] = dataset.directed is not None
     history.add("measure_network", "Measuring", measuring)
     _add_export(history.named(model="real"), settings, {}, {})
 

@@ -116,7 +116,7 @@ def as_number(value: Any) -> Any:
 class Preparation(Section):
     """The options of `fetaflow.prepare`. Without a `seed` of its own, a dataset takes the experiment's."""
 
-    directed: bool = False
+    directed: bool | None = None
     acts: Literal["auto", "link", "source", "target", "group"] = "auto"
     modes: Annotated[Literal["auto", 1, 2], BeforeValidator(as_number)] = "auto"
     repeats: Literal["drop", "keep"] | None = None  # see repeats.py

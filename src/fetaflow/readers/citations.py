@@ -56,6 +56,7 @@ def read_citations(table: Table, options: Options) -> pd.DataFrame:
     events = pd.DataFrame({"source": papers.array.take(rows), "target": cited, "time": times[rows]})
     # A paper's references are one act.
     events["group"] = np.argsort(np.lexsort((pd.factorize(papers, sort=True)[0], times)))[rows]
+    table.how["links"] = "citations"
     table.how["cited works"] = f"{cited.nunique():,}, of which {papers.isin(cited).sum():,} have a row"
     if lone := (~papers.isin(cited) & ~papers.index.isin(rows)).sum():
         table.how["nodes without links, left out"] = str(lone)

@@ -19,6 +19,8 @@ from fetaflow.readers.times import drop_undated, read_optional_times, read_times
 from fetaflow.readers.totals import drop_totals
 from fetaflow.readers.vocabulary import columns_named, mode_columns
 
+_CITATION = ("citing", "cited")
+
 
 def read_links(table: Table, options: Options) -> pd.DataFrame:
     """The events in a table of links. Self-loops and repeats stay."""
@@ -54,6 +56,8 @@ def _find_roles(table: Table, options: Options) -> Roles:
     ends = find_ends(roles, options)
     if table.header and mode_columns(table.header, list(ends.values())):
         table.how["modes"] = "two"
+    if table.header and all(columns_named(role, table.header, list(ends.values())) for role in _CITATION):
+        table.how["links"] = "citations"
     take_sightings(roles)
     take_time_by_content(roles)
     if (column := roles.get("end")) is not None and not options.removals and "end" not in roles.asked:

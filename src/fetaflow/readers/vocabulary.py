@@ -10,6 +10,7 @@ _UNIT = (
     r"(utc|gmt|unix|epoch|iso|s|secs?|seconds|ms|millis|us|ns|min|(minute|hour|day|week|month|year|step)s?)?"
 )
 _TARGETS = r"(target|receiver|recipient|friend|neighbou?r|mention|(cited)?ref(erence)?|referencedwork)(id)?s"
+_REFERENCES = r"(cited)?ref(erence)?(id)?s|referencedworks"
 _START = (
     rf"(start|begin|onset|since|validfrom|formed){_WHEN}?{_UNIT}|(time|date|year)(from|start)|from{_WHEN}"
 )
@@ -33,6 +34,8 @@ _PATTERNS = {
         _TARGETS,
     ],
     "targets": [_TARGETS],
+    "citing": [rf"citing{_NODE}"],
+    "cited": [rf"cited{_NODE}|{_REFERENCES}"],
     "time": [
         rf"(unix|epoch|event|edge|link)?(time|timestamp|datetime|ts|date|epoch|t|when){_UNIT}"
         rf"|first(seen|sighting|observed)?{_WHEN}?|{_SPELLS}",
@@ -59,7 +62,7 @@ _PATTERNS = {
     ],
     "members": [r".*(authors|authornames|authorlist)|members|names|participants|people|cast|inventors|au"],
     "references": [_TARGETS + "|cr"],
-    "cited_works": [r"(cited)?ref(erence)?(id)?s|referencedworks"],
+    "cited_works": [_REFERENCES],
     "paper": [rf"(paper|article|publication|work|doc|document|patent|citing|source){_ID}|id", r"doi"],
     "member": [rf"(author|member|person|participant|actor|inventor|user){_ID}|name"],
     "position": [r"(author)?(position|order|rank|seq|sequence)"],
