@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fetaflow as ff
+from fetaflow.readers import write_events
 
 SUFFIXES = ["csv", "parquet", "dat", "graphml"]
 
@@ -59,6 +60,17 @@ def test_a_replay_reads_back_as_its_operations(tmp_path, shape, directed):
     back = read_back(grown, tmp_path / "out.csv", ties="file", acts="link")
     assert_same(back, grown)
     assert back.operation[grown.warmup :].tolist() == grown.operation[grown.warmup :].tolist()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "graphml"])
+@pytest.mark.parametrize("items", [[1, 1, 2, 2], list("aabb")])
+def test_two_modes_read_back_as_two(tmp_path, suffix, items):
+    events = ff.read(pd.DataFrame({"user": [1, 2, 1, 3], "item": items, "time": range(4)}))
+    path = tmp_path / f"out.{suffix}"
+    for write in (ff.prepare(events).write, lambda path: write_events(events, path)):
+        write(path)
+        back = ff.prepare(ff.read(path))
+        assert (back.modes, back.directed, back.nodes, back.links) == (2, True, 5, 4)
 
 
 NAMES = st.text(" \t\n\",;|#%='\\0é\xa0\ufeffa", min_size=1, max_size=4) | st.sampled_from(

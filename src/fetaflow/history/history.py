@@ -329,7 +329,7 @@ class History(Storable, Displayable):
 
         `format` is "csv", "parquet", "feta" or "graphml"; by default, the file's suffix says.
         """
-        readers.write_events(self.to_frame(), path, format, self.directed)
+        readers.write_events(self.to_frame(), path, format, self.directed, self.modes)
 
 
 def require_history(what: str, value: object) -> History:

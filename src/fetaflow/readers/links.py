@@ -13,7 +13,7 @@ from fetaflow.readers.node_dates import DATES, with_node_dates
 from fetaflow.readers.options import Options
 from fetaflow.readers.spellings import all_match, are_exact, check_names, one_spelling, whole_numbers
 from fetaflow.readers.spells import censored, spread_spells, with_removals
-from fetaflow.readers.table import Table, are_digits, as_text, is_blank, is_text
+from fetaflow.readers.table import MODES_COLUMN, Table, are_digits, as_text, heads_events, is_blank, is_text
 from fetaflow.readers.time_columns import take_period, take_sightings, take_time_by_content, take_time_by_name
 from fetaflow.readers.times import drop_undated, read_optional_times, read_times, require_alike
 from fetaflow.readers.totals import drop_totals
@@ -24,6 +24,7 @@ _CITATION = ("citing", "cited")
 
 def read_links(table: Table, options: Options) -> pd.DataFrame:
     """The events in a table of links. Self-loops and repeats stay."""
+    _take_declared_modes(table)
     drop_totals(table, options)
     roles = _find_roles(table, options)
     drop_undated(table, roles.columns_of("time"), options)
@@ -38,6 +39,12 @@ def read_links(table: Table, options: Options) -> pd.DataFrame:
         events = with_removals(events, ends, table, options.directed)
     roles.record()
     return table.finish(events.reset_index(drop=True))
+
+
+def _take_declared_modes(table: Table) -> None:
+    header = table.header or []
+    if heads_events(header) and header[-1] == MODES_COLUMN and as_text(table.columns[-1]).eq("2").all():
+        table.header, table.columns, table.how["modes"] = header[:-1], table.columns[:-1], "two"
 
 
 def _find_roles(table: Table, options: Options) -> Roles:

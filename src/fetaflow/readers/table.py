@@ -14,6 +14,7 @@ from fetaflow.errors import FetaflowError
 from fetaflow.readers.advice import DoubtError, Setting
 
 EVENT_COLUMNS = ("source", "target", "time", "group", "last_seen", "action", "source_date", "target_date")
+MODES_COLUMN = "modes"  # in a file of two modes, where it holds 2 in every row
 WRITTEN_HERE = b"# events from fetaflow\n"
 DROP_MISSING = {"drop_missing": True}
 
@@ -136,7 +137,7 @@ def counts_columns(cells: list[str]) -> bool:
 
 
 def heads_events(header: list[str]) -> bool:
-    return header[:2] == ["source", "target"] and set(header) <= set(EVENT_COLUMNS)
+    return header[:2] == ["source", "target"] and set(header) <= {*EVENT_COLUMNS, MODES_COLUMN}
 
 
 def is_text(values: pd.Series) -> bool:

@@ -18,7 +18,7 @@ from fetaflow.readers.files import COMPRESSORS
 from fetaflow.readers.graphs import write_graphml
 from fetaflow.readers.reading import as_events, read
 from fetaflow.readers.spreadsheets import escaped
-from fetaflow.readers.table import WRITTEN_HERE, as_text, is_text
+from fetaflow.readers.table import MODES_COLUMN, WRITTEN_HERE, as_text, is_text
 
 _FORMATS = {
     ".csv": "csv",
@@ -39,12 +39,17 @@ _BEYOND_FETA = {"action": "removals", "group": "the group column, which says wha
 
 
 def write_events(
-    events: pd.DataFrame, path: str | PathLike[str], format: str | None = None, directed: bool = False
+    events: pd.DataFrame,
+    path: str | PathLike[str],
+    format: str | None = None,
+    directed: bool = False,
+    modes: int | None = None,
 ) -> None:
     """Write events as "csv", "parquet", "feta" (`u v time` lines) or "graphml"; by default, by suffix.
 
     A further .gz, .bz2 or .xz compresses. What the format can't hold raises FetaflowError, and leaves any
     file at `path` as it was. Every format keeps each link's direction; `directed` marks a GraphML graph so.
+    `modes=2` is noted in a column. By default, that is done if the events were read as two modes.
     """
     path = Path(path).expanduser()
     writers: dict[str, Callable[[pd.DataFrame, Path], None]] = {
@@ -54,7 +59,15 @@ def write_events(
         "graphml": partial(_write_graphml, directed=directed),
     }
     format = one_of("format", format or _format_of(path), tuple(writers))
-    events = _with_text_names(as_events(events), format)
+    events = as_events(events)
+    has_two_modes = (
+        events.attrs["reading"].get("how", {}).get("modes") == "two" if modes is None else modes == 2
+    )
+    events = _with_text_names(events, format)
+    if has_two_modes and format != "feta":
+        events = events.assign(**{MODES_COLUMN: 2})
+    elif has_two_modes and events["source"].isin(events["target"]).any():
+        raise FetaflowError("FETA's list would merge two kinds of node that share names. Write CSV.")
     with replacing(path) as draft:
         writers[format](events, draft)
 

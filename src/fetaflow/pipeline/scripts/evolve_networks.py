@@ -95,5 +95,5 @@ def _snapshot(network: ff.History, name: str) -> bytes:
     )
     with TemporaryDirectory() as scratch:
         path = Path(scratch, f"snapshot{Path(name).suffix}")
-        write_events(links, path, directed=network.directed)
+        write_events(links, path, directed=network.directed, modes=network.modes)
         return path.read_bytes()
