@@ -24,6 +24,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 test: lint
+	$(BIN)/python -m compileall -q src  # once, and not in each of the processes that the tests start
 	$(BIN)/pytest --numprocesses auto
 
 # Builds a wheel, and installs it and a git URL into clean environments.

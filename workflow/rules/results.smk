@@ -37,7 +37,7 @@ rule write_report:
         f"{TABLES}/write_report-{{key}}.tsv"
     group:
         "report"
-    threads: 1
+    threads: 4  # for the figures
     resources:
         mem_mb=job.grows(700, per_megabyte=5),
         runtime=job.grows(5, per_megabyte=0.1),

@@ -12,6 +12,7 @@ import numpy as np
 from numba.core.compiler import Compiler
 from numba.extending import overload, register_jitable
 
+from .caching import CachedKernel
 from .linking import StepCompiler
 
 _PACKAGE = Path(__file__).parents[1]
@@ -55,7 +56,9 @@ def kernel(function: Callable[..., Any], variant: str = "") -> Any:
     # Numba checks only a kernel's own file for changes, not its callees'. It names its files by the
     # function, so this puts the key of all the sources into whichever cache folder it settles on.
     keyed.__qualname__ = f"{function.__name__}_{variant}{SOURCE_KEY}"
-    return _njit(cache=True, pipeline_class=Announcer, **_OPTIONS)(keyed)
+    compiled = CachedKernel(keyed, targetoptions=_OPTIONS | {"nopython": True}, pipeline_class=Announcer)
+    compiled.enable_caching()
+    return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:

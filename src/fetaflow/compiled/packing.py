@@ -74,7 +74,15 @@ def _lay_out(value: Any, words: list[int]) -> Any:
         kind: Any = type(value)
         return _packed_type(kind, tuple(_lay_out(member, words) for member in value))
     if isinstance(value, np.ndarray):
-        words += [0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides]
+        words += [
+            0,
+            0,
+            value.size,
+            value.itemsize,
+            value.__array_interface__["data"][0],
+            *value.shape,
+            *value.strides,
+        ]
         flags = value.flags
         return _array_type(value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable)
     if isinstance(value, float):

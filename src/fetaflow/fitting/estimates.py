@@ -42,14 +42,13 @@ def rounded(likelihood: Likelihood, point: Array) -> Array:
     return np.r_[weights, shapes]
 
 
-def estimates(likelihood: Likelihood, point: Array, model: Model) -> list[tuple[Any, ...]]:
+def estimates(likelihood: Likelihood, point: Array, model: Model, robust: bool) -> list[tuple[Any, ...]]:
     """A row for each fitted number. `model` has the point's numbers."""
     low, high = likelihood.bounds()
     model_errors, covariance, notes = _errors_and_notes(likelihood, point)
     # Never below the model's own: with few clusters, a sandwich is often too small by chance.
-    errors = np.maximum(
-        model_errors, np.sqrt(robust_variances(likelihood, point, model, covariance).clip(min=0))
-    )
+    variances = robust_variances(likelihood, point, model, covariance) if robust else 0.0
+    errors = np.maximum(model_errors, np.sqrt(np.maximum(variances, 0)))
     lower, upper = (np.clip(point + sign * Z_95 * errors, low, high) for sign in (-1, 1))
     rows = []
     for place in np.argsort(likelihood.owner, kind="stable"):

@@ -115,10 +115,12 @@ def fit_split(
     sample: Choices | None = None,
     settled: Mapping[str, int] | None = None,
     converged: bool = True,
+    robust: bool = True,
 ) -> Fit:
     """A search passes a start near the peak, a sample to fit on, and a count of the numbers it settled.
 
     A caller whose own optimiser stopped short passes `converged=False`, which then holds for every number.
+    One that wants only the estimates passes `robust=False`, and saves most of the time.
     """
     timed_term(asked, training.history)  # refuses a rate that is out of place
     formulas: dict[str, Formula] = {}
@@ -136,7 +138,7 @@ def fit_split(
             fitted[operation] += sum(part.formula.open_numbers for part in likelihood.parts)
             point = rounded(likelihood, points[operation])
             formulas |= {part.key: part.formula for part in likelihood.parts_at(point, DIGITS)}
-            rows += estimates(likelihood, point, asked.with_formulas(formulas))
+            rows += estimates(likelihood, point, asked.with_formulas(formulas), robust)
     best = asked.with_formulas(_stand_ins(training, asked, formulas) | formulas)
     holdout_scores = held_out and score(held_out, best, fitted={})
     parameters = _marked(as_table(rows), stopped_short)

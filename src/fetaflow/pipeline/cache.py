@@ -141,7 +141,8 @@ def refuse_links(folder: Path) -> None:
         raise FetaflowError(f"{link.absolute()} is a link, which fetaflow does not follow there. Delete it.")
 
 
-def require_users_cache() -> None:
+def require_users_cache() -> Path:
+    """fetaflow's folder in it."""
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     try:
         with draft(folder / "fetaflow") as trial:
@@ -151,6 +152,7 @@ def require_users_cache() -> None:
             f"fetaflow and Snakemake keep files in {folder}, which can't be written ({error.strerror}). "
             "Name a folder that can: export XDG_CACHE_HOME=FOLDER."
         ) from None
+    return folder / "fetaflow"
 
 
 def lock(folder: Path = FOLDER) -> None:

@@ -1,38 +1,27 @@
 """Jobs take turns at numba's cache: the first to need a kernel compiles it, and the rest load it."""
 
-import fcntl
-import os
 import sys
-from functools import cache
-from pathlib import Path
 
-from numba.core import event
+import pandas as pd
 
-from fetaflow.compiled.decorators import SOURCE_KEY, Announcer
+import fetaflow as ff
+from fetaflow.compiled.caching import CachedKernel
+from fetaflow.compiled.decorators import Announcer
+from fetaflow.pipeline import cache
 
 
-@cache
 def take_turns() -> None:
     # The user's cache folder can be written even where the install cannot, and a cluster's nodes share it.
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "fetaflow")
-    folder.mkdir(parents=True, exist_ok=True)
-    event.register("numba:compiler_lock", _FileLock(folder / f"{SOURCE_KEY}.lock"))
+    CachedKernel.locks = cache.require_users_cache()
     Announcer.stream = sys.stdout  # a job's standard error goes to its log
 
 
-class _FileLock(event.Listener):
-    """Extends numba's own lock, which it holds from looking a kernel up to saving it, to other processes."""
+def load_growth() -> None:
+    ff.grow("degree", nodes=5, outer={"new": 2, "inner": 1}, seed=0)
 
-    def __init__(self, path: Path) -> None:
-        self.descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
-        self.depth = 0
 
-    def on_start(self, _: event.Event) -> None:
-        if not self.depth:
-            fcntl.lockf(self.descriptor, fcntl.LOCK_EX)
-        self.depth += 1
-
-    def on_end(self, _: event.Event) -> None:
-        self.depth -= 1
-        if not self.depth:
-            fcntl.lockf(self.descriptor, fcntl.LOCK_UN)
+def load_scoring() -> None:
+    events = pd.DataFrame({"source": list("abcadbe"), "target": list("bcdcbea"), "time": range(7)})
+    history = ff.prepare(events)
+    ff.evaluate(history, "0.25*degree + 0.25*triangle + 0.25*common_neighbours + 0.25*exp(1*degree)")
+    ff.trajectory(history)

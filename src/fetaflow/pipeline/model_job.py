@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 import fetaflow as ff
+from fetaflow.fitting.fits import fit_split, scored_part
 from fetaflow.history.holdout import holdout_start
 from fetaflow.likelihood import Choices
 from fetaflow.models import Model
@@ -83,7 +84,8 @@ class ModelJob:
         for seed in range(self.rules["seed"] + 1, self.rules["seed"] + self.tie_orders + 1):
             rules: dict[str, Any] = self.rules | {"ties": "shuffle", "seed": seed}
             history = prepared(events, self.side_tables, rules)
-            fit = ff.fit(history.head(holdout_start(history, self.holdout)), spec)
+            training = scored_part(history.head(holdout_start(history, self.holdout)), None)
+            fit = fit_split(training, None, Model.parse(spec), robust=False)
             rows += [(seed, operation, "", "c0", c0) for operation, c0 in fit.scores.c0.items()]
             rows += [
                 (seed, p.operation, p.term, p.parameter, p.estimate) for p in fit.parameters.itertuples()

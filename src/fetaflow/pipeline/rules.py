@@ -12,12 +12,11 @@ from typing import Any
 from fetaflow.errors import FetaflowError
 from fetaflow.pipeline.jobs import Plan
 from fetaflow.pipeline.sources import files_at
+from fetaflow.pipeline.workers import ONE_BLAS_THREAD, UNDER_MEGABYTES
 
 GROUP_UNDER_MEGABYTES = 20
 THREADS_FROM_MEGABYTES = 50
 THREADS = 4
-# A sum that BLAS splits among threads rounds differently for each number of them. Our own kernels' do not.
-ONE_BLAS_THREAD = "OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1"
 _KEYS = ("key", "fitted", "history", "events", "tables")  # the wildcards that hold one, innermost first
 _LISTS = ("models", "parts", "entries")  # the inputs that are lists, even of one
 
@@ -47,7 +46,9 @@ class Jobs:
         told = {
             name: job[name] for name in ("label", "output", "modules", "code", "components") if name in job
         }
-        return json.dumps(told | {"inputs": by_name(input)})
+        # A user's own code could leave something behind in a worker.
+        is_short = job["megabytes"] < UNDER_MEGABYTES and not job["components"]
+        return json.dumps(told | {"inputs": by_name(input), "is_short": is_short})
 
     def needs(self, name: str) -> Callable:
         """An input that the output's path doesn't tell."""
@@ -94,5 +95,6 @@ def script(name: str) -> str:
     """The command that runs scripts/<name>.py. Snakemake's `script:` would hand it a pickle."""
     python = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
     # -P keeps the working folder's own Python files from being imported.
-    runner = f"OMP_NUM_THREADS={{threads}} {ONE_BLAS_THREAD} {python} -P -m fetaflow.pipeline.runner {name}"
+    blas = " ".join(map("=".join, ONE_BLAS_THREAD.items()))
+    runner = f"OMP_NUM_THREADS={{threads}} {blas} {python} -P -m fetaflow.pipeline.runner {name}"
     return f"printf '%s\\n' {{params.context:q}} {{params.settings:q}} | {runner} 2> {{log:q}}"

@@ -9,10 +9,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from fetaflow.errors import FetaflowError
-from fetaflow.pipeline import cache
-from fetaflow.pipeline.code_keys import code_key
-from fetaflow.pipeline.components_file import blame, run_components
+# A job that is handed to a worker needs none of these.
+lazy import traceback
+
+from fetaflow.pipeline.workers import handed_over
+lazy from fetaflow.errors import FetaflowError
+lazy from fetaflow.pipeline import cache
+lazy from fetaflow.pipeline.code_keys import code_key
+lazy from fetaflow.pipeline.components_file import blame, run_components
 
 # Importing numba would take longer than some of these run.
 WITHOUT_KERNELS = {"download_file", "read_events", "collect_tables", "write_report", "publish_results"}
@@ -37,7 +41,6 @@ def run_job(script: str, job: dict[str, Any]) -> None:
         if script not in WITHOUT_KERNELS:
             from fetaflow.pipeline.kernels import take_turns
 
-            cache.require_users_cache()  # where the lock goes
             take_turns()
         if job.get("components"):
             run_components(**job["components"])
@@ -58,17 +61,33 @@ def blamed_on(job: dict[str, Any]) -> Iterator[None]:
         raise
 
 
-def main(script: str) -> None:
+def exit_status(script: str, job: dict[str, Any]) -> int:
+    """Run the job. If it fails, the cause goes to standard error."""
     try:
-        context, settings = map(json.loads, sys.stdin)
-        run_job(script, context | {"settings": settings})
+        run_job(script, job)
     except FetaflowError as error:
-        sys.exit(f"Error: {error}")
-    except KeyboardInterrupt:
-        sys.exit("Error: Interrupted. Run the command again to finish.")
+        print(f"Error: {error}", file=sys.stderr)
+    except Exception:
+        traceback.print_exc()
+    else:
+        return 0
+    return 1
+
+
+def main(script: str) -> int:
+    context, settings = map(json.loads, sys.stdin)
+    job = context | {"settings": settings}
+    if (answer := handed_over(script, job)) is None:
+        return exit_status(script, job)
+    sys.stderr.write(answer["log"])
+    return answer["status"]
 
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)  # imports make many objects, and few of them garbage
-    main(*sys.argv[1:])
-    gc.freeze()  # collecting the libraries' objects at exit takes a sixth of a short job
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit("Error: Interrupted. Run the command again to finish.")
+    finally:
+        gc.freeze()  # collecting the libraries' objects at exit takes a sixth of a short job

@@ -1,5 +1,6 @@
 """One start of Snakemake: its experiment, its plan, and what the result folder holds."""
 
+import atexit
 import os
 import re
 import signal
@@ -7,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from json import dumps
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from typing import Any
 from snakemake.io import ancient
 
 from fetaflow.errors import FetaflowError, unknown
-from fetaflow.pipeline import cache, results
+from fetaflow.pipeline import cache, results, workers
 from fetaflow.pipeline.cluster import tell_causes
 from fetaflow.pipeline.experiment import HANDED_OVER, LAUNCHER, Experiment, hand_over, take_over
 from fetaflow.pipeline.inputs import NotMadeYetError
@@ -64,6 +65,10 @@ class Session:
             cache.lock()
             results.refuse_to_overwrite(self.folder)
         tell_causes()
+        if self._workflow.local_exec and workers.WORKERS not in os.environ:
+            running = ExitStack()
+            atexit.register(running.close)
+            os.environ.update(running.enter_context(workers.started(self._workflow.cores, Path())))
         if self._is_launched:
             threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
 

@@ -15,7 +15,7 @@ from fetaflow.history import History
 from fetaflow.history.estimates import with_estimates
 from fetaflow.likelihood import Choices
 from fetaflow.models import Model, ModelSpec
-from fetaflow.progress import tracked
+from fetaflow.progress import shows_progress, tracked
 
 from .chances import Chances, Question
 
@@ -24,6 +24,7 @@ _MEASURES = ["probability", "rank", "candidates", "last_partner_rank"]
 _HITS = 10
 
 
+@shows_progress("Ranking")
 def rank(
     model: ModelSpec,
     history: History,
@@ -67,7 +68,7 @@ def rank(
     rows = np.arange(choices.history.warmup, len(choices.history))
     rows = rows[:: -(-len(rows) // whole_number("sample", len(rows) if sample is None else sample, 1))]
     found, baseline = np.full((len(rows), len(_MEASURES)), np.nan), _LastPartner(choices)
-    asked = questions(with_estimates(choices, model), Model.parse(model), rows, update_every, progress)
+    asked = questions(with_estimates(choices, model), Model.parse(model), rows, update_every)
     for place, chances, question, answer, others in asked:
         is_candidate = chances.candidates(question)
         if is_candidate[answer]:
@@ -108,7 +109,7 @@ def rank_scores(ranks: pd.DataFrame) -> pd.DataFrame:
 
 
 def questions(
-    choices: Choices, model: Model, rows: Array, update_every: int = 1, progress: bool | None = False
+    choices: Choices, model: Model, rows: Array, update_every: int = 1
 ) -> Iterator[tuple[int, Chances, Question, int, Array]]:
     """For each row that chooses a known node: its place, the network before its time, the question that it
     answers, the answer, and the act's other answers."""
@@ -122,7 +123,7 @@ def questions(
     batch = starts[np.searchsorted(starts, batch, "right") - 1]
     known = batch if history.time is None else np.searchsorted(history.time, history.time[batch])
     acts = np.searchsorted(starts, rows, "right") - 1
-    for place in tracked(range(len(rows)), "Ranking", progress):
+    for place in tracked(range(len(rows))):
         row, first, stop = int(rows[place]), int(starts[acts[place]]), int(starts[acts[place] + 1])
         chances.move_to(int(known[place]), row)
         if (found := _asked_by(chances, row, first, stop)) and found[0].operation in operations:

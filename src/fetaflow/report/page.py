@@ -127,16 +127,19 @@ def write_report(
 
 
 def report_files(
-    tables: Mapping[str, pd.DataFrame], provenance: Mapping[str, Any], formats: Sequence[str] = FORMATS
+    tables: Mapping[str, pd.DataFrame],
+    provenance: Mapping[str, Any],
+    formats: Sequence[str] = FORMATS,
+    each: Callable = map,
 ) -> dict[str, bytes]:
     """By name: each figure in each of the formats, `references.bib` and `report.html`.
 
     `tables` maps a result table's name to its rows; it needs `datasets` and `scores`, or `evolution`.
-    The same arguments always give the same bytes.
+    The same arguments always give the same bytes. `each` may be a `map` that draws figures side by side.
     """
     studies = split_studies(tables, provenance.get("swept", []))
     chapters = list(map(Chapter.of, studies))
-    figures = drawn([(own.study, chart) for own in chapters for chart in own.charts], formats)
+    figures = drawn([(own.study, chart) for own in chapters for chart in own.charts], formats, each)
     references = bibliography(studies, provenance)
     page = rendered(
         "report.html",
@@ -157,14 +160,21 @@ def plain_answers(tables: Mapping[str, pd.DataFrame], swept: Sequence[str]) -> l
     return [f"{study.heading}: {answer(study)}" for study in split_studies(tables, swept)]
 
 
-def drawn(charts: Iterable[tuple[Study, Chart]], formats: Sequence[str]) -> dict[str, bytes]:
+def drawn(
+    charts: Iterable[tuple[Study, Chart]], formats: Sequence[str], each: Callable = map
+) -> dict[str, bytes]:
     """The figures' files, by path."""
-    files: dict[str, bytes] = {}
+
+    def files(own: tuple[Study, Chart]) -> dict[str, bytes]:
+        figure = own[1].draw(None)[0].figure
+        return {f"{_figure_stem(*own)}.{format}": saved(figure, format) for format in formats}
+
     with house_style():
-        for study, chart in charts if formats else ():
-            figure = chart.draw(None)[0].figure
-            files |= {f"{_figure_stem(study, chart)}.{format}": saved(figure, format) for format in formats}
-    return files
+        return {
+            path: content
+            for own in each(files, list(charts) if formats else [])
+            for path, content in own.items()
+        }
 
 
 def rendered(template: str, figures: Mapping[str, bytes], **values: Any) -> str:

@@ -11,12 +11,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from fetaflow.compiled.threads import parallel_map
 from fetaflow.fitting import Fit
 from fetaflow.fitting.fits import fit_split
 from fetaflow.likelihood import Choices
 from fetaflow.likelihood.scores import logs_by_operation
 from fetaflow.models import Formula, Model
 from fetaflow.models.rounding import rounded
+from fetaflow.progress import shows_progress
 
 from .candidates import Candidate
 from .shortening import CLEAR_GAIN, Shortener, length
@@ -39,6 +41,7 @@ class _Option(NamedTuple):
     value: float  # about its log-likelihood on all the training links
 
 
+@shows_progress("Shortening")
 def shortened(found: Fit, untuned: Mixtures) -> tuple[Fit, pd.DataFrame]:
     """The rule's fit, and a row of `COLUMNS` for the best formula of each length.
 
@@ -50,16 +53,24 @@ def shortened(found: Fit, untuned: Mixtures) -> tuple[Fit, pd.DataFrame]:
     is_short = bool(untuned) and length(untuned) <= MOST_NUMBERS
     chance = np.log(training.count) / 2 + _PRICE_OF_CHOOSING
     price = chance if is_short else max(chance, _LEAST_SHARE * _gain(found.scores))
-    options = {}
-    for name in searchable(sample):
-        own = {key: terms for key, terms in untuned.items() if key.startswith(name)}
+    searched = {
+        name: {key: terms for key, terms in untuned.items() if key.startswith(name)}
+        for name in searchable(sample)
+    }
+    shorteners = {name: Shortener(sample, name, own) for name, own in searched.items()}
+
+    def options_of(name: str) -> list[_Option]:
+        own, shortener = searched[name], shorteners[name]
         scale = training.sets[name].choices / sample.sets[name].choices
-        shortener = Shortener(sample, name, own)
         shortener.explore(length(own) if is_short else MOST_NUMBERS, price / scale)
-        options[name] = [_option(shortener, trial, scale) for trial in shortener.best.values()]
+        best = [_option(shortener, trial, scale) for trial in shortener.best.values()]
         if is_short:
             kept = _option(shortener, shortener.refined(own, price / scale), scale)
-            options[name].append(kept._replace(value=kept.value + scale * CLEAR_GAIN))
+            best.append(kept._replace(value=kept.value + scale * CLEAR_GAIN))
+        return best
+
+    rows = len(sample.history) * all(own.validator.is_compiled for own in shorteners.values())
+    options = dict(zip(searched, parallel_map(options_of, searched, rows), strict=True))
     joined = [
         dict(zip(options, parts, strict=True))
         for parts in product(*options.values())

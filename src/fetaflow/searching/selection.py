@@ -6,6 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from fetaflow.compiled.threads import parallel_map
 from fetaflow.errors import one_of
 from fetaflow.fitting import Fit
 from fetaflow.fitting.fits import fit_split, split
@@ -13,7 +14,7 @@ from fetaflow.history import History
 from fetaflow.likelihood import Choices
 from fetaflow.models import COMPONENTS, Formula, Model, ModelSpec
 from fetaflow.models.custom import own_pair_components
-from fetaflow.progress import tracked
+from fetaflow.progress import shows_progress
 from fetaflow.simulation.likeness import likeness
 
 from .candidates import Candidate
@@ -22,7 +23,7 @@ from .library import library
 from .lifelike import lifelike_tilts, tilted
 from .mechanisms import mechanisms
 from .rule import mixtures_of, shortened
-from .stepping import STAGES, Step, Stepper
+from .stepping import Step, Stepper
 from .trials import SAMPLE, Validator, final_sample, model_of, searchable, with_stand_ins
 
 
@@ -91,6 +92,7 @@ class Search(Fit):
         return shortened(self, known or {})
 
 
+@shows_progress("Searching")
 def search(
     history: History | Choices,
     holdout: float | None = None,
@@ -125,25 +127,21 @@ def search(
     training, held_out = split(history, holdout)
     sample = Choices(training.history, SAMPLE)
     kept = kept_terms(keep, sample)
+    steppers = [
+        Stepper(Validator(sample, name, library(sample, name, components), kept), first_mixtures(kept, name))
+        for name in searchable(sample)
+    ]
+    side_by_side = all(own.validator.is_compiled for own in steppers)
+    parallel_map(Stepper.run, steppers, len(sample.history) * side_by_side)
     asked: dict[str, Formula] = {}
     start: dict[str, Formula] = {}
-    steps: list[Step] = []
     untuned: dict[str, Mapping[Candidate, float]] = {}
-    settled = {}
-    for name, stage in tracked(
-        [(name, stage) for name in searchable(sample) for stage in range(STAGES)], "Searching", progress
-    ):
-        if stage == 0:
-            stepper = Stepper(
-                Validator(sample, name, library(sample, name, components), kept), first_mixtures(kept, name)
-            )
-            stages = stepper.stages()
-        next(stages)
-        if stage == STAGES - 1:
-            asked |= stepper.model(open_numbers=True).formulas
-            start |= stepper.model(open_numbers=False).formulas
-            untuned |= stepper.best.mixtures
-            steps, settled[name] = steps + stepper.steps, stepper.settled_numbers
+    for stepper in steppers:
+        asked |= stepper.model(open_numbers=True).formulas
+        start |= stepper.model(open_numbers=False).formulas
+        untuned |= stepper.best.mixtures
+    settled = {own.operation: own.settled_numbers for own in steppers}
+    steps = [step for own in steppers for step in own.steps]
     found = fit_split(training, held_out, *with_stand_ins(asked, start), final_sample(training), settled)
     return Search(
         **found.fields(),

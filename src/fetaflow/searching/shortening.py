@@ -37,20 +37,20 @@ def length(mixtures: Mixtures) -> int:
 class Shortener:
     def __init__(self, choices: Choices, operation: str, found: Mixtures) -> None:
         """`found` has the search's terms, which are on offer too."""
-        self._validator = Validator(choices, operation, _offered(choices, operation, found))
-        self._validator.fitted[:] = True
+        self.validator = Validator(choices, operation, _offered(choices, operation, found))
+        self.validator.fitted[:] = True
         self.operation, self.best = operation, dict[int, Trial]()  # by length
 
     def explore(self, longest: int, least_gain: float) -> None:
         """Fill `best`. A formula is lengthened for as long as a number gains `least_gain`."""
         for keys in self._layouts():
             self._follow(
-                self._validator.run({key: {plain(RANDOM): 1.0} for key in keys}, None), longest, least_gain
+                self.validator.run({key: {plain(RANDOM): 1.0} for key in keys}, None), longest, least_gain
             )
 
     def fitted(self, mixtures: Mixtures, near: Trial | None = None) -> Trial:
         """With its shapes fitted. It enters `best`, if it is that."""
-        trial = self._validator.run(mixtures, near, None, steps=5)
+        trial = self.validator.run(mixtures, near, None, steps=5)
         _enter(self.best, trial)
         return trial
 
@@ -76,26 +76,26 @@ class Shortener:
             for own in terms:
                 if (plainer := _without_constant(own)) and own in (now := trial.mixtures[key]):
                     changed = _without(now, own) | {plainer: now[own] + now.get(plainer, 0.0)}
-                    other = self._validator.run({**trial.mixtures, key: changed}, trial, [plainer])
+                    other = self.validator.run({**trial.mixtures, key: changed}, trial, [plainer])
                     trial = other if other.logs.sum() > least else trial
         return trial
 
     def _exchanges(self, trial: Trial) -> Iterator[Trial]:
         """Terms that are alike can only be told apart once their shapes are fitted."""
-        missed = self._validator.promising(trial)
+        missed = self.validator.promising(trial)
         for key, terms in trial.mixtures.items():
             for own, weight in terms.items():
                 rest = _without(terms, own)
                 mixtures = {**trial.mixtures, key: rest or {plain(RANDOM): 1.0}}
-                yield (without := self._validator.run(mixtures, trial, rest, 2))
-                rankings = missed, self._validator.promising(without)
+                yield (without := self.validator.run(mixtures, trial, rest, 2))
+                rankings = missed, self.validator.promising(without)
                 for other in dict.fromkeys(one for each in rankings for one in _leaders(each, key, own)):
                     mixtures = {**trial.mixtures, key: rest | {other: weight}}
-                    yield self._validator.run(mixtures, trial, [other], 3)
+                    yield self.validator.run(mixtures, trial, [other], 3)
 
     def model(self, trial: Trial, open_numbers: bool) -> Model:
         """With the little `random` that the search would give it."""
-        stepper = Stepper(self._validator)
+        stepper = Stepper(self.validator)
         stepper.best = trial
         return stepper.model(open_numbers)
 
@@ -103,7 +103,7 @@ class Shortener:
         name = self.operation
         if name != "new":
             return [(name,), (f"{name}.first", f"{name}.second")]
-        mirrored = self._validator.choices.sets[name].mirrored
+        mirrored = self.validator.choices.sets[name].mirrored
         return [(name,), (name, "new.in")] if 0 < mirrored.mean() < 1 else [(name,)]
 
     def _follow(self, trial: Trial, longest: int, least_gain: float) -> None:
@@ -134,23 +134,23 @@ class Shortener:
     def _additions(self, trial: Trial) -> Iterator[Trial]:
         """For each formula, the most promising term with no shape, with one, and with two."""
         seen = set()
-        for _, weight, key, candidate in self._validator.promising(trial):
+        for _, weight, key, candidate in self.validator.promising(trial):
             kind = key, len(candidate.family.shapes)
             if kind not in seen and _can_act(key, candidate) and candidate not in trial.mixtures[key]:
                 seen.add(kind)
                 terms = {**trial.mixtures[key], candidate: weight / (1 - weight)}
-                yield self._validator.run({**trial.mixtures, key: terms}, trial, steps=4)
+                yield self.validator.run({**trial.mixtures, key: terms}, trial, steps=4)
 
     def _drops(self, trial: Trial) -> Iterator[Trial]:
         """Without each of the terms whose loss costs least before the other weights make up for it."""
         quick = [
-            self._validator.run({**trial.mixtures, key: _without(terms, own)}, trial, steps=0)
+            self.validator.run({**trial.mixtures, key: _without(terms, own)}, trial, steps=0)
             for key, terms in trial.mixtures.items()
             for own in terms
             if len(terms) > 1
         ]
         for own in sorted(quick, key=lambda own: -own.logs.sum())[:_DROPS_TRIED]:
-            yield self._validator.run(own.mixtures, own, steps=3)
+            yield self.validator.run(own.mixtures, own, steps=3)
 
     def _shorter(self, trial: Trial) -> Iterator[Trial]:
         yield from self._drops(trial)
@@ -159,7 +159,7 @@ class Shortener:
                 for plainer in simpler(own):
                     if len(plainer.family.shapes) < len(own.family.shapes):
                         changed = _without(terms, own) | {plainer: terms[own] + terms.get(plainer, 0.0)}
-                        yield self._validator.run({**trial.mixtures, key: changed}, trial, steps=2)
+                        yield self.validator.run({**trial.mixtures, key: changed}, trial, steps=2)
 
 
 def _leaders(ranked: list[tuple[float, float, str, Candidate]], key: str, but: Candidate) -> list[Candidate]:

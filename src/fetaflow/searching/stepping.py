@@ -1,6 +1,6 @@
 """The steps of a search for one operation: add, drop and simplify terms, and split formulas."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from fetaflow.fitting.optimiser import free_directions
 from fetaflow.models import Factor, Formula, Model
 from fetaflow.models.formula import RANDOM
 from fetaflow.models.kinds import kind_of
+from fetaflow.progress import tracked
 
 from .candidates import Candidate, goes_by_calendar, in_time, simpler
 from .log_linear import log_linear
@@ -24,7 +25,6 @@ _SHORT = 4  # terms: in a formula up to this long, dropping each term is tried
 _SURE = 8.0  # standard errors: a term whose weight is so far from 0 is never dropped
 _MOST_HALVINGS = 200  # over a history: a quicker decay leaves old nodes next to no chance
 _OTHERS_SHARE = 0.3  # beside a log-linear term, at the start
-STAGES = 4
 
 
 class Step(NamedTuple):
@@ -52,9 +52,13 @@ class Stepper:
         self.settled_numbers = 0  # fitted here, and given to the final fit as they are
         self._tuned: Mixtures = {}
         self._tried: set[tuple[str, Candidate]] = set()
+        self._refitted: dict[tuple, Trial] = {}
 
-    def stages(self) -> Iterator[None]:
-        """Run the search, pausing `STAGES` times."""
+    def run(self) -> None:
+        for stage in tracked([self._start, self._lengthen, self._settle, self._tune]):
+            stage()
+
+    def _start(self) -> None:
         simple = [
             c
             for c in self.validator.library
@@ -67,7 +71,8 @@ class Stepper:
         start = self.validator.run(mixtures, self.best, steps=20)
         self._consider(self.operation, "mix the plain terms", self._pruned(start))
         self._add_terms(_SHORT + 1)
-        yield
+
+    def _lengthen(self) -> None:
         is_split = len(self.best.mixtures) > 1
         if not is_split and self.operation != "new":
             self._split_positions()
@@ -79,11 +84,6 @@ class Stepper:
         self._add_terms(_MOST_ADDITIONS)
         if goes_by_calendar(history):
             self._try_calendar()
-        yield
-        self._settle()
-        yield
-        self._tune()
-        yield
 
     def _consider(self, key: str, change: str, trial: Trial) -> bool:
         accepted = self.validator.prefers(trial, self.best)
@@ -103,7 +103,7 @@ class Stepper:
         while most and refused < _PATIENCE:
             ranked = ranked or iter(self.validator.promising(self.best))
             entry = next((entry for entry in ranked if entry[2:] not in self._tried), None)
-            if entry is None:
+            if entry is None or entry[0] <= 0:  # none would gain even at the least weight
                 return
             _, weight, key, candidate = entry
             self._tried.add((key, candidate))
@@ -156,9 +156,14 @@ class Stepper:
         return trial
 
     def _refit(self, mixtures: Mixtures, near: Trial, key: str) -> Trial:
-        return self.validator.run(
-            mixtures, near, mixtures[key] if len(mixtures[key]) < _SHORT - 1 else (), steps=4
-        )
+        """A short formula comes up again and again, as the terms that were tried beside it are dropped."""
+        if len(mixtures[key]) >= _SHORT - 1:
+            return self.validator.run(mixtures, near, steps=4)
+        families = frozenset(own.family for own in mixtures[key])
+        others = (frozenset(terms) for other, terms in mixtures.items() if other != key)
+        if (alike := (key, len(mixtures[key]), families, *others)) not in self._refitted:
+            self._refitted[alike] = self.validator.run(mixtures, near, mixtures[key], steps=4)
+        return self._refitted[alike]
 
     def _doubtful(self, trial: Trial) -> list[tuple[str, Candidate]]:
         """The terms whose weight may be 0, the likeliest first."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from fetaflow.likelihood import Choices
 from fetaflow.likelihood.probabilities import choice_table
 from fetaflow.models import Formula, Model, Term
 from fetaflow.models.formula import RANDOM
+from fetaflow.models.kinds import kind_of
 
 from .candidates import Candidate
 
@@ -99,6 +101,9 @@ class Validator:
         self.least_gain = max(np.log(changes) / 2, _LEAST_GAIN * sets.choices)  # for each number added
         self._least_logs = np.log(self.least_weight * sets.null_probabilities())
         self.library = [candidate for candidate in offered if candidate.term in self.table]
+        # A user's Python stays in the user's own thread.
+        terms = [*self.table, *(own.term for own in chain(*kept.values()))]
+        self.is_compiled = all(kind_of(term, choices.population).is_compiled for term in terms)
 
     def run(
         self, mixtures: Mixtures, near: Trial | None, free: Collection[Candidate] | None = (), steps: int = 6

@@ -17,7 +17,7 @@ from fetaflow.limits import require_room
 from fetaflow.models import Formula, Model, ModelSpec
 from fetaflow.models.formula import RANDOM
 from fetaflow.models.parser import parse_formula
-from fetaflow.progress import tracked
+from fetaflow.progress import shows_progress, tracked
 
 from .draft import draft_after
 from .drift import fitness_drift
@@ -28,6 +28,7 @@ from .targets import DegreeGoal
 DELETIONS = ("matching", "inverse", "preferential", "uniform")
 
 
+@shows_progress("Evolving")
 def evolve(
     history: History,
     model: ModelSpec = "degree",
@@ -102,7 +103,7 @@ def evolve(
     values = node_attributes(attributes, start, nodes, rng)
     drifting = fitness_drift(drift, values, rng)
     runner = Runner(draft_after(start, np.tile(step, steps), nodes, values, starts), rules, rng, matching)
-    for number in tracked(range(steps), "Evolving", progress):
+    for number in tracked(range(steps)):
         runner.run_to(starts[number])
         if matching and (arrivals or number == 0):
             runner.aim_at(goal.degrees(start.nodes + (number + 1) * arrivals))

@@ -25,6 +25,7 @@ from fetaflow.compiled.arrays import Array
 from fetaflow.compiled.decorators import kernel, method_call, shared, wide
 from fetaflow.compiled.events import Event
 from fetaflow.compiled.packing import packed
+from fetaflow.progress import spans
 
 # What a chunk of rows gives stays in the processor's cache. A power of two would make its rows collide there.
 _CHUNK_ROWS = 30_000
@@ -158,8 +159,8 @@ def replay(changes: Changes, scored: Array, tracker: Tracker, nodes: int) -> int
     """Go through the whole history, and count the nodes admitted by its end."""
     acts = blank_acts(changes.rules, nodes)
     run = runner(changes, scored, acts, tracker)
-    for first in range(0, len(scored), _CHUNK_ROWS):  # between chunks, Python can be interrupted
-        run(first, min(first + _CHUNK_ROWS, len(scored)))
+    for span in spans(len(scored), _CHUNK_ROWS):
+        run(*span)
     return int(acts.now[0].admitted)
 
 
@@ -171,5 +172,5 @@ def blank_chunk(terms: int, slots: int, plan: Plan) -> Array:
 def in_chunks(changes: Changes, plan: Plan, tracker: Any) -> Iterator[Array]:
     """The tracker's `found`, a chunk of rows at a time. Each chunk overwrites the one before."""
     run = runner(changes, plan.scored, blank_acts(changes.rules, len(plan.links)), tracker)
-    for first in range(0, plan.stop, _CHUNK_ROWS):
-        yield tracker.found[..., : run(first, min(first + _CHUNK_ROWS, plan.stop))]
+    for span in spans(plan.stop, _CHUNK_ROWS):
+        yield tracker.found[..., : run(*span)]

@@ -9,6 +9,9 @@ from fetaflow.compiled.decorators import inlined, kernel, wide
 from fetaflow.compiled.events import Event
 from fetaflow.compiled.graph import Graph, common_neighbours, fetch_link, toggle_link
 from fetaflow.compiled.prefetching import prefetch
+from fetaflow.progress import spans
+
+_CHUNK_ROWS = 10_000
 
 
 class Triangles(NamedTuple):
@@ -32,18 +35,18 @@ def find_triangles(source: Array, target: Array, events: Array, graph: Graph, ex
     found = Triangles(
         np.zeros(rows + 1, np.int64), np.empty(expected + rows + nodes + 1, np.int32), np.empty(rows, np.int8)
     )
-    row = 0
-    while (row := _find_from(row, source, target, events, graph, found)) < rows:
-        found = found._replace(third=np.pad(found.third, (0, len(found.third)), "empty"))
+    for row, stop in spans(rows, _CHUNK_ROWS):
+        while (row := _find_from(row, stop, source, target, events, graph, found)) < stop:
+            found = found._replace(third=np.pad(found.third, (0, len(found.third)), "empty"))
     return found._replace(third=found.third[: found.start[-1]])
 
 
 @kernel
 def _find_from(
-    first: int, source: Array, target: Array, events: Array, graph: Graph, found: Triangles
+    first: int, stop: int, source: Array, target: Array, events: Array, graph: Graph, found: Triangles
 ) -> int:
-    """Go on until the end, or until `found` may be too short; return the row reached."""
-    for row in range(first, len(source)):
+    """Go on until `stop`, or until `found` may be too short; return the row reached."""
+    for row in range(first, stop):
         one, other, free = wide(source[row]), wide(target[row]), found.third[found.start[row] :]
         _prefetch_ahead(graph, source, target, row)
         if len(free) < len(graph.lists):
@@ -53,7 +56,7 @@ def _find_from(
             continue
         found.start[row + 1] = found.start[row] + common_neighbours(graph, one, other, free)
         found.sign[row] = toggle_link(graph, one, other)
-    return len(source)
+    return stop
 
 
 @inlined

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 import fetaflow as ff
+from fetaflow.fitting.fits import fit_split
 from fetaflow.likelihood import Choices
 from fetaflow.pipeline import cache
 from fetaflow.pipeline.gains import compared, gains
@@ -38,4 +39,4 @@ def _fit(
         fit = ff.fit_fitness(placebo, holdout=holdout, strength=strength)
         return Fitted(fit.model, fit.history.attributes), None
     model = ff.Model.parse(spec)
-    return Fitted(model if model.is_fitted else ff.fit(training, model).model), None
+    return Fitted(model if model.is_fitted else fit_split(training, None, model, robust=False).model), None

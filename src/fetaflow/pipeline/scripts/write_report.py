@@ -3,6 +3,7 @@
 import json
 
 from fetaflow.pipeline import cache
+from fetaflow.pipeline.forking import forked_map
 from fetaflow.report import plain_answers, report_files
 
 
@@ -13,5 +14,5 @@ def run(tables: str, provenance: dict) -> cache.Result:
         "provenance.json": json.dumps(provenance, indent=2, ensure_ascii=False).encode(),
     }
     results = cache.load(tables)
-    files |= report_files(results, provenance)
+    files |= report_files(results, provenance, each=forked_map)
     return cache.Result("\n".join(plain_answers(results, provenance["swept"])), files=files)
