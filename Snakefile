@@ -40,6 +40,10 @@ onstart:
     session.start()
 
 
+onsuccess:
+    session.finish()
+
+
 rule all:
     input:
         session.results,

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -146,6 +147,16 @@ def _existing(file: Path) -> Path:
 
 
 def _run(args: argparse.Namespace) -> None:
+    """Snakemake would start the workers too, but here they warm up while the configs are read."""
+    from fetaflow.pipeline import workers
+
+    may_run_elsewhere = args.profile or args.executor or args.jobs or "SNAKEMAKE_PROFILE" in os.environ
+    is_plain = not (may_run_elsewhere or args.for_snakemake or args.dry_run or args.cfg or args.components)
+    with workers.started(args.cores or os.process_cpu_count() or 1) if is_plain else nullcontext():
+        _launch(args)
+
+
+def _launch(args: argparse.Namespace) -> None:
     from fetaflow.pipeline import launch
     from fetaflow.pipeline.compose import compose
 

@@ -5,13 +5,13 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
 
 from fetaflow.errors import FetaflowError
-from fetaflow.pipeline import HOME, SNAKEFILE, cache, progress, results, workers
+from fetaflow.pipeline import HOME, SNAKEFILE, cache, progress, results
 from fetaflow.pipeline.experiment import HANDED_OVER, LAUNCHER, Experiment, hand_over
 from fetaflow.pipeline.jobs import Plan
 from fetaflow.pipeline.plan import make_plan
@@ -32,10 +32,7 @@ def run(
         return _tell(plan, out, "Nothing to be done:")
     cache.require_users_cache()
     before = _last_published(out)
-    handed_over = {HANDED_OVER: hand_over(experiment, Path(), out)}
-    # Snakemake would start them too, but here they warm up while it does.
-    with workers.started(cores, out) if (cores := _local_cores(options, extra)) else nullcontext({}) as warm:
-        said = _snakemake(_arguments(options, extra), handed_over | warm, out, verbose)
+    said = _snakemake(_arguments(options, extra), hand_over(experiment, Path(), out), out, verbose)
     if _last_published(out) != before:
         _tell(make_plan(experiment, out), out, "Wrote")
     elif said:
@@ -45,13 +42,6 @@ def run(
 def find_profile(name: str) -> str:
     """A profile's folder, one of ours by name, or else a name for Snakemake to look up."""
     return next((str(place) for place in (Path(name).absolute(), PROFILES / name) if place.exists()), name)
-
-
-def _local_cores(options: list[str], extra: list[str]) -> int:
-    """How many jobs will run at a time on this machine; or 0, if only Snakemake can tell."""
-    if extra or "SNAKEMAKE_PROFILE" in os.environ or not all(own.startswith("--cores=") for own in options):
-        return 0
-    return int(options[0].removeprefix("--cores=")) if options else os.process_cpu_count() or 1
 
 
 def _last_published(out: Path) -> int | None:
@@ -85,10 +75,10 @@ def _arguments(options: list[str], extra: list[str]) -> list[str]:
     return ["--workflow-profile=none", *defaults, f"--snakefile={SNAKEFILE}", *words]
 
 
-def _snakemake(arguments: list[str], variables: dict[str, str], out: Path, verbose: bool) -> str:
+def _snakemake(arguments: list[str], experiment: str, out: Path, verbose: bool) -> str:
     """Returns what Snakemake said, if it had no jobs to show."""
     # A safe path keeps Python files in the result folder from being imported, in a cluster's jobs too.
-    environment = os.environ | variables | {LAUNCHER: str(os.getpid()), "PYTHONSAFEPATH": "1"}
+    environment = os.environ | {HANDED_OVER: experiment, LAUNCHER: str(os.getpid()), "PYTHONSAFEPATH": "1"}
     command = [sys.executable, "-m", "snakemake", *arguments]
     stderr = None if verbose else subprocess.PIPE
     with subprocess.Popen(command, cwd=out, env=environment, stderr=stderr, errors="replace") as process:

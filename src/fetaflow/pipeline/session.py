@@ -1,6 +1,7 @@
 """One start of Snakemake: its experiment, its plan, and what the result folder holds."""
 
 import atexit
+import gc
 import os
 import re
 import signal
@@ -68,7 +69,14 @@ class Session:
         if self._workflow.local_exec and workers.WORKERS not in os.environ:
             running = ExitStack()
             atexit.register(running.close)
-            os.environ.update(running.enter_context(workers.started(self._workflow.cores, Path())))
+            running.enter_context(workers.started(self._workflow.cores))
+
+    def finish(self) -> None:
+        """Python would wait for the scheduler's timers, and then collect every object: over a second."""
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
+        gc.freeze()
         if self._is_launched:
             threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
 

@@ -33,7 +33,9 @@ def main(descriptor: str, count: str, private: str) -> None:
             break
     while True:
         with listener.accept()[0] as connection, suppress(OSError, ValueError):
-            script, job, os.environ["OMP_NUM_THREADS"] = json.loads(connection.makefile("rb").readline())
+            script, job, folder, threads = json.loads(connection.makefile("rb").readline())
+            os.chdir(folder)
+            os.environ["OMP_NUM_THREADS"] = threads
             if _code_dates() == loaded:  # or else this process no longer holds the code on the disk
                 with redirect_stderr(io.StringIO()) as log:
                     status = exit_status(script, job)
@@ -51,7 +53,7 @@ def _warm_up(private: str) -> None:
         finally:
             os._exit(0)
     kernels.load_scoring()
-    for script in ("search_model", "fit_model"):
+    for script in ("search_model", "write_report"):
         import_module(f"fetaflow.pipeline.scripts.{script}")
     import_module("scipy.optimize")
 

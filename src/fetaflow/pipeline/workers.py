@@ -18,37 +18,34 @@ WORKERS = "FETAFLOW_WORKERS"  # the variable of the environment that has the soc
 UNDER_MEGABYTES = 5  # of input. A larger job has a process of its own, whose memory Snakemake can measure
 # A sum that BLAS splits among threads rounds differently for each number of them. Our own kernels' do not.
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+_WORKER = "fetaflow.pipeline.worker"
 _LONGEST_SOCKET_PATH = 100  # bytes
 
 
 @contextmanager
-def started(count: int, folder: Path) -> Iterator[dict[str, str]]:
-    """Workers in that folder, which end with this process. It gives what the jobs' environment needs."""
+def started(count: int) -> Iterator[None]:
+    """Workers for the jobs that this process, or its Snakemake, starts. They end with it."""
     with tempfile.TemporaryDirectory(prefix="fetaflow-") as private:
         path = f"{private}/socket"
         # On macOS a process can't safely be forked once it has loaded the libraries.
         if sys.platform != "linux" or len(os.fsencode(path)) > _LONGEST_SOCKET_PATH:
-            yield {}
+            yield
             return
         with socket.socket(socket.AF_UNIX) as listener:
             listener.bind(path)
             listener.listen(socket.SOMAXCONN)
-            number = listener.fileno()
-            command = [
-                sys.executable,
-                "-P",
-                "-m",
-                "fetaflow.pipeline.worker",
-                str(number),
-                str(count),
-                private,
-            ]
-            environment = os.environ | ONE_BLAS_THREAD | {"OMP_NUM_THREADS": "1"}
             first = subprocess.Popen(
-                command, stdin=subprocess.PIPE, cwd=folder, env=environment, pass_fds=[number]
+                [sys.executable, "-P", "-m", _WORKER, str(listener.fileno()), str(count), private],
+                stdin=subprocess.PIPE,
+                env=os.environ | ONE_BLAS_THREAD | {"OMP_NUM_THREADS": "1"},
+                pass_fds=[listener.fileno()],
             )
         with first:  # which closes their standard input
-            yield {WORKERS: path}
+            os.environ[WORKERS] = path
+            try:
+                yield
+            finally:
+                del os.environ[WORKERS]
 
 
 def handed_over(script: str, job: dict[str, Any]) -> dict[str, Any] | None:
@@ -57,6 +54,7 @@ def handed_over(script: str, job: dict[str, Any]) -> dict[str, Any] | None:
         return None
     with suppress(OSError, ValueError), socket.socket(socket.AF_UNIX) as connection:
         connection.connect(os.environ[WORKERS])
-        connection.sendall(json.dumps([script, job, os.environ["OMP_NUM_THREADS"]]).encode() + b"\n")
+        request = script, job, str(Path.cwd()), os.environ["OMP_NUM_THREADS"]
+        connection.sendall(json.dumps(request).encode() + b"\n")
         return json.loads(connection.makefile("rb").read())
     return None
