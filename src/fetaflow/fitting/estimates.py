@@ -73,14 +73,13 @@ def _idle_coefficients(likelihood: Likelihood, point: Array) -> list[int]:
     return [place for place in places if squares[place] <= least[place]]
 
 
-def estimates(likelihood: Likelihood, point: Array, model: Model) -> list[tuple[Any, ...]]:
+def estimates(likelihood: Likelihood, point: Array, model: Model, robust: bool) -> list[tuple[Any, ...]]:
     """A row for each fitted number. `model` has the point's numbers."""
     low, high = likelihood.bounds()
     model_errors, covariance, notes = _errors_and_notes(likelihood, point)
     # Never below the model's own: with few clusters, a sandwich is often too small by chance.
-    errors = np.maximum(
-        model_errors, np.sqrt(robust_variances(likelihood, point, model, covariance).clip(min=0))
-    )
+    variances = robust_variances(likelihood, point, model, covariance) if robust else 0.0
+    errors = np.maximum(model_errors, np.sqrt(np.maximum(variances, 0)))
     lower, upper = (np.clip(point + sign * Z_95 * errors, low, high) for sign in (-1, 1))
     is_open = np.isinf(errors) & (np.arange(len(point)) >= len(likelihood.terms))
     lower[is_open] = upper[is_open] = np.nan  # a shape's bounds are the optimiser's, and no finding
