@@ -98,6 +98,19 @@ def test_that_of_recipients_needs_no_message_ids(periods):
     assert ff.fit(planted("mail", "degree", periods), model).parameters.estimate.sub(0.5).abs().max() < 0.06
 
 
+@pytest.mark.parametrize(
+    ("periods", "ids"), [(ACTS, False), (100, False), (20, False), (5, False), (5, True)]
+)
+def test_that_of_senders_has_no_interval_where_many_mails_are_merged(periods, ids):
+    model = {"new": "degree**0.5", "first": "degree**...", "second": "degree**0.5"}
+    found = ff.fit(planted("mail", "degree", periods, ids=ids), model).parameters.iloc[0]
+    if ids or periods >= 100:
+        assert found.lower < found.upper
+    else:
+        assert np.isnan([found.lower, found.upper]).all()
+        assert found.note.startswith("biased")
+
+
 @pytest.mark.parametrize("periods", PERIODS)
 @pytest.mark.parametrize("rule", ["degree", "age", "closure"])
 @pytest.mark.parametrize("kind", KINDS)

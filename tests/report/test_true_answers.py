@@ -200,6 +200,17 @@ def test_who_cites_is_no_part_of_the_exponent_of_who_is_cited(power):
     assert (abs(found.exponent - power) < found.upper - found.lower).all()
 
 
+@pytest.mark.parametrize(("mails_a_day", "warned"), [(1, False), (40, True)])
+def test_times_too_coarse_to_count_the_mails_are_told(tmp_path, monkeypatch, mails_a_day, warned):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    mails = enumerate(rng.choice(60, 4, replace=False) for _ in range(200))
+    rows = [(sender, other, mail // mails_a_day) for mail, (sender, *others) in mails for other in others]
+    pd.DataFrame(rows, columns=["source", "target", "time"]).to_csv("edges.csv", index=False)
+    tables = computed("directed=true", "repeats=drop", "models=[degree]", "growth=none", "tie_orders=0")
+    assert ("times are too coarse" in str(answer(split_studies(tables, [])[0]))) == warned
+
+
 def test_teams_are_told_as_teams_and_any_term_gets_words():
     rng = np.random.default_rng(0)
     teams = [rng.choice(10 + paper, 3, replace=False) for paper in range(150)]

@@ -14,17 +14,19 @@ from fetaflow.errors import FetaflowError, share
 from fetaflow.history import History
 from fetaflow.history.estimates import with_estimates
 from fetaflow.history.holdout import holdout_start
+from fetaflow.history.merging import MANY_MERGED, merged_share
 from fetaflow.likelihood.choices import Choices, extract_choices
 from fetaflow.likelihood.scores import score
 from fetaflow.likelihood.timing import timed_term, timing_scores
 from fetaflow.models import Formula, Model, ModelSpec
 from fetaflow.storable import Storable
 
-from .estimates import DIGITS, as_table, estimates, rounded, without_constant_effects
+from .estimates import DIGITS, ODDS, as_table, estimates, rounded, without_constant_effects
 from .objective import Likelihood
 from .optimiser import maximise
 
 NOT_CONVERGED = "did not converge"
+MERGED = "biased: times are too coarse to count a node's acts"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,7 +143,7 @@ def fit_split(
             rows += estimates(likelihood, point, asked.with_formulas(formulas), robust)
     best = asked.with_formulas(_stand_ins(training, asked, formulas) | formulas)
     holdout_scores = held_out and score(held_out, best, fitted={})
-    parameters = _marked(as_table(rows), stopped_short)
+    parameters = _marked(_marked_if_merged(as_table(rows), training.history), stopped_short)
     scores, converged = score(training, best, fitted), converged and not stopped_short
     return Fit(
         best, scores, holdout_scores, parameters, asked, points, training, held_out, converged=converged
@@ -153,6 +155,15 @@ def _marked(parameters: pd.DataFrame, stopped_short: list[str]) -> pd.DataFrame:
     if (rows := parameters["operation"].isin(stopped_short)).any():
         parameters.loc[rows, parameters.select_dtypes("number").columns.drop("estimate")] = float("nan")
         parameters.loc[rows, "note"] = NOT_CONVERGED
+    return parameters
+
+
+def _marked_if_merged(parameters: pd.DataFrame, history: History) -> pd.DataFrame:
+    """A busy node counts once at each time, however often it acted. No interval allows for that."""
+    rows = parameters["operation"].str.match(r"inner(?!\.second)") & (parameters["note"] == "")
+    if rows.any() and merged_share(history) > MANY_MERGED:
+        parameters.loc[rows, parameters.columns.intersection(["lower", "upper", *ODDS[1:]])] = float("nan")
+        parameters.loc[rows, "note"] = MERGED
     return parameters
 
 

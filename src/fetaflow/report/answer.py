@@ -44,7 +44,9 @@ def answer(study: Study) -> Answer:
     if study["scores"].empty:
         return Answer(evolution[0], [], evolution[1:], {}, "", [], [])
     notes = _said(
-        data.order_note(study), "" if study.counts.get("direction_given") else data.direction_note(study)
+        data.order_note(study),
+        data.merging_note(study),
+        "" if study.counts.get("direction_given") else data.direction_note(study),
     )
     facts = _said(exponent(study), use_of_file(study))
     if not study.operations:

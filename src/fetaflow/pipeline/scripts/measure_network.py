@@ -6,6 +6,7 @@ import pandas as pd
 
 import fetaflow as ff
 from fetaflow.fitting.exponents import attachment_exponents
+from fetaflow.history.merging import MANY_MERGED, merged_share
 from fetaflow.likelihood import Choices
 from fetaflow.pipeline import cache
 from fetaflow.pipeline.scripts.prepare_history import dropped_rows
@@ -73,6 +74,7 @@ def _summary(history: ff.History, ties: str, holdout: float, large: int) -> dict
         **history.operation_counts(),
         "tied_share": history.tied_share,
         "ties": ties,
+        "acts_merge": merged_share(history) > MANY_MERGED,
         "directed": history.directed,
         "acts": history.acts,
         "modes": history.modes,

@@ -33,6 +33,16 @@ def order_note(study: Study) -> str:
     )
 
 
+def merging_note(study: Study) -> str:
+    if not study.counts.get("acts_merge", False):
+        return ""
+    return Markup(
+        "<strong>The times are too coarse to tell who acts most.</strong> A {}'s links at one time count as "
+        "one act, though many stand for several. So the rule understates how much more often some nodes act, "
+        "and those numbers have no interval. Give finer times, or a column of ids as {}."
+    ).format(study.counts["acts"], code("columns.group"))
+
+
 def _acts(counts: pd.Series) -> str:
     text = Markup("An <strong>act</strong>, or one decision, was taken to be {} ({}), and {} ({}).").format(
         ACTS[counts["acts"]],
