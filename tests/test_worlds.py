@@ -3,6 +3,7 @@
 They are written in plain NumPy, and share no code with the package.
 """
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,3 +93,20 @@ def test_rows_sorted_by_name_are_no_history():
     ends = np.sort(np.random.default_rng(0).integers(500, size=(2000, 2)))
     with pytest.raises(ff.FetaflowError, match="row_order"):
         ff.prepare(links(sorted(ends.tolist()), ("source", "target")))
+
+
+@pytest.mark.parametrize(("count", "directed"), [(400, False), (2000, False), (2000, True)])
+def test_adjacency_lists_are_no_history_whatever_the_names(count, directed):
+    names = dict(enumerate(np.random.default_rng(0).permutation(500)))
+    graph = nx.relabel_nodes(nx.gnm_random_graph(500, count, seed=0, directed=directed), names)
+    with pytest.raises(ff.FetaflowError, match="row_order"):
+        ff.prepare(nx.to_pandas_edgelist(graph))
+    assert ff.prepare(graph, directed=directed).warmup == count
+
+
+def test_reference_lists_in_order_of_time_need_no_times():
+    rng = np.random.default_rng(0)
+    names, events = rng.permutation(5000), citations(rng)
+    assert (
+        ff.prepare(pd.DataFrame({end: names[events[end]] for end in ("source", "target")})).acts == "source"
+    )

@@ -14,6 +14,7 @@ from .names import as_written
 from .rows import NO_GROUP, Rows
 
 _FEWEST_SORTED = 12  # names: so many are in order by chance in one file of 200 million
+_SHORTEST_LISTS = 1.2  # rows for each node, on average
 
 
 def times_for(setting: str, time: Array | None) -> pd.Series:
@@ -24,17 +25,40 @@ def times_for(setting: str, time: Array | None) -> pd.Series:
     return pd.Series(time, copy=False)
 
 
-def are_sorted_by_name(rows: Rows) -> bool:
-    """Whether either end's names only ever rise, as numbers or as text, in too many rows for chance."""
-    for ends in (rows.source, rows.target):
-        distinct = ends[np.r_[True, ends[1:] != ends[:-1]]]
-        if len(distinct) >= _FEWEST_SORTED and len(np.unique(distinct)) == len(distinct):
-            text = as_written(rows.names[distinct])
-            digits = pd.to_numeric(text.str.extract(r"^\D*(\d+(?:\.\d+)?)$", expand=False), errors="coerce")
-            for keys in (text, text.str.casefold(), digits):
-                if keys.is_monotonic_increasing or keys.is_monotonic_decreasing:
-                    return True
+def are_sorted_by_node(rows: Rows) -> bool:
+    """Whether either end lists its nodes one after another, in an order that is no history."""
+    for ends, others in ((rows.source, rows.target), (rows.target, rows.source)):
+        starts = np.flatnonzero(np.r_[True, ends[1:] != ends[:-1]])
+        nodes = ends[starts]
+        if len(nodes) < _FEWEST_SORTED or len(np.unique(nodes)) < len(nodes):
+            continue
+        if _are_in_order(rows.names[nodes]) or _are_adjacency_lists(nodes, starts, others, len(rows.names)):
+            return True
     return False
+
+
+def _are_in_order(names: pd.Index) -> bool:
+    """Whether they only ever rise or fall, as numbers or as text."""
+    text = as_written(names)
+    digits = pd.to_numeric(text.str.extract(r"^\D*(\d+(?:\.\d+)?)$", expand=False), errors="coerce")
+    return any(
+        keys.is_monotonic_increasing or keys.is_monotonic_decreasing
+        for keys in (text, text.str.casefold(), digits)
+    )
+
+
+def _are_adjacency_lists(nodes: Array, starts: Array, others: Array, count: int) -> bool:
+    """Whether the lists are of nodes that were named before, as NetworkX writes a graph.
+
+    In a history, a paper is new when it cites, and a sender comes back. An undirected graph gives each link
+    under its earlier node, so no row leads back to a finished list; that shows even where it is sparse.
+    """
+    first_row, last_row = np.full(count, len(others)), np.full(count, -1)
+    last_row[others] = np.arange(len(others))
+    first_row[others[::-1]] = np.arange(len(others))[::-1]
+    known, leads_back = (first_row[nodes] < starts).mean(), (last_row[nodes] > starts).any()
+    is_path = len(others) < _SHORTEST_LISTS * len(nodes)
+    return not is_path and bool(known > (0.5 if leads_back else 0.1))
 
 
 def keep_window(rows: Rows, start: Any, end: Any) -> None:

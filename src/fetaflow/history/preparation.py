@@ -66,7 +66,7 @@ def prepare(
     seen_within : keep only links seen within this time of the last sighting of any, such as "60 days".
     ties : "shuffle" orders equal times by `seed`, whatever the rows' order; "file" keeps that order.
     seed : for the order of ties, and for attributes that are drawn from a distribution.
-    row_order : take the rows of events without times as their history, even if they are sorted by name.
+    row_order : take the rows of events without times as their history, even if they are sorted by node.
     disconnected : "keep" islands, "delay" a link until it touches the network, or "drop" it.
     first_links : cut the history after so many changes.
     warmup : the starting graph, which is not scored: {"links": N}, {"times": N}, {"until": T} or
@@ -105,10 +105,10 @@ def prepare(
         _require_same_direction(reading, directed)
     rows = Rows.of(events, directed)
     modes = settle_modes(rows, modes, reading)
-    if rows.time is None and not row_order and filters.are_sorted_by_name(rows):
+    if rows.time is None and not row_order and filters.are_sorted_by_node(rows):
         if not is_graph or warmup:
             raise FetaflowError(
-                "These links have no times, and their rows are sorted by name. That order is no history, and "
+                "These links have no times, and their rows are sorted by node. That order is no history, and "
                 "would show rules that aren't there. Give a column of times. If the nodes are named in "
                 "order of arrival, or you only want to measure or evolve the network, set row_order=True."
             )

@@ -20,7 +20,7 @@ _LATER_PERIODS, _ACTS_IN_PERIOD = 20, 30  # at most so many, with about so many 
 _PATHS = 2000
 _RECENT = 0.1  # an act's chance to be copied halves over this share of the acts
 _RIDGE = 1e-4
-_NEWCOMERS, _ROWS = 1, 2  # columns of a shape
+_ROWS = 2  # a column of a shape
 
 
 class Acts(NamedTuple):

@@ -80,7 +80,7 @@ def _chart(
     series = _series(windows)
     shown = dict(list(series.items())[:MOST_PANELS])
     caption = Markup(
-        "The numbers of {} are fitted in windows of equally many links, each overlapping the next by half. "
+        "The numbers of {} are fitted in windows that are equally long, each overlapping the next by half. "
         "Strokes are 95% intervals; an estimate on its boundary has none. Of two weights, the second is "
         "what the first leaves."
     ).format(_named(formula))
