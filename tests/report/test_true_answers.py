@@ -179,14 +179,14 @@ def test_sources_and_targets_are_not_mixed_up():
 
 
 def reference_lists(power):
-    """Papers cite by this power of degree. Every other one was cited before it is dated, so has one link."""
-    rng, degree = np.random.default_rng(0), np.r_[np.full(30, 2.0), np.zeros(1000)]
+    """Papers cite by this power of degree. Every third one was cited before it is dated, so has one link."""
+    rng, degree = np.random.default_rng(0), np.r_[np.full(30, 2.0), np.zeros(1001)]
     rows = [(old, (old + 1) % 30, 0) for old in range(30)]
     for paper in range(30, 1030):
         weights = degree[:paper] ** power
-        weights[paper - 1] *= paper % 2 == 0
+        weights[paper - 1] *= paper % 3 != 1
         cited = list(rng.choice(paper, rng.integers(1, 6), False, weights / weights.sum()))
-        cited += [paper + 1] * (paper % 2 == 0)
+        cited += [paper + 1] * (paper % 3 == 0)
         rows += [(paper, other, paper) for other in cited]
         degree[cited] += 1
         degree[paper] += len(cited)
