@@ -210,7 +210,7 @@ def scale():
             save(grown(PFP_MIXTURE, links, 3, 1).to_frame(), folder)
             found.append(through_the_api(folder, steps, repeats=3))
     for step in steps:
-        (small_time, small_peak), (took, peak) = (own[step] for own in found)
+        (small_time, small_peak, _), (took, peak, _) = (own[step] for own in found)
         note = f", {peak:,.0f} MB; {took / small_time:.1f}x and {peak / small_peak:.1f}x 1,000,000"
         row(f"{step}, 10,000,000 links", took, note=note)
     history = grown("degree", 10**7, 3, 1)

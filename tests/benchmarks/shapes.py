@@ -60,7 +60,38 @@ def removals(links, rng):
     return pd.concat([events, removed]).sort_values("time", kind="stable")
 
 
-SHAPES = {
-    shape.__name__.replace("_", " "): shape
-    for shape in (ordinary, heavy_hubs, many_triangles, mostly_inner, one_huge_tie, text_names, removals)
-}
+def reference_lists(links, rng):
+    """Papers that each cite twenty, mostly recent, ones."""
+    citing = 2 + np.arange(links) // 20
+    cited = (citing * (1 - rng.random(links) ** 3)).astype(np.int64).clip(max=citing - 1)
+    return _events(citing, cited).assign(time=citing)
+
+
+def two_modes(links, rng):
+    users, items = ((2 + np.arange(links) // each) * rng.random(links) ** 1.5 for each in (8, 30))
+    return _events(*(own.astype(np.int64) for own in (users, items + links)))
+
+
+def heavy_repeats(links, rng):
+    """Messages, each between one of fifty times fewer pairs."""
+    pairs = mostly_inner(max(links // 50, 400), rng)
+    rows = (np.linspace(1, len(pairs), links) * rng.random(links) ** 0.3).astype(np.int64)
+    return _events(pairs["source"].to_numpy()[rows], pairs["target"].to_numpy()[rows])
+
+
+def a_star(links, rng):
+    """Nine links in ten are to one hub."""
+    leaf = 1 + np.arange(links)
+    return _events(leaf, np.where(rng.random(links) < 0.9, 0, rng.integers(leaf)))
+
+
+def near_complete(links, rng):
+    one, other = np.triu_indices(int((2.2 * links) ** 0.5), 1)
+    rows = rng.permutation(len(one))[:links]
+    return _events(one[rows], other[rows])
+
+
+_OF_GROWTH = ordinary, heavy_hubs, many_triangles, mostly_inner, one_huge_tie, text_names, removals
+_OF_OTHER_KINDS = reference_lists, two_modes, heavy_repeats, a_star, near_complete
+SHAPES = {shape.__name__.replace("_", " "): shape for shape in _OF_GROWTH + _OF_OTHER_KINDS}
+RULES = {"reference lists": {"directed": True}, "heavy repeats": {"directed": True, "repeats": "keep"}}

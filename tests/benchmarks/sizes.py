@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from measuring import BIN, ROOT, process
-from shapes import SHAPES
+from shapes import RULES, SHAPES
 from steps import QUICK, STEPS, THREE_TERMS, save
 
 SIZES = (10**4, 10**6, 10**7)
@@ -19,16 +19,20 @@ def through_the_api(folder, steps, repeats=1):
     return json.loads(subprocess.check_output(command, cwd=folder))
 
 
+def _cell(seconds, megabytes, deaf=0):
+    return f"{seconds:.3g} s, {megabytes:,.0f} MB" + f", Ctrl-C waits {deaf:.1f} s" * (deaf > 1)
+
+
 def _on_each_input(measure):
-    """Print, for each step and shape, the seconds and megabytes at each size."""
+    """Print, for each step and shape, the seconds and megabytes at each size, and any long wait for Ctrl-C."""
     for shape, make in SHAPES.items():
         found = []
         for links in SIZES:
             with tempfile.TemporaryDirectory() as folder:
-                save(make(links, np.random.default_rng(0)), folder)
+                save(make(links, np.random.default_rng(0)), folder, **RULES.get(shape, {}))
                 found.append(measure(folder, shape, links))
         for step in found[0]:
-            cells = ("{:.3g} s, {:,.0f} MB".format(*own[step]) if step in own else "" for own in found)
+            cells = (_cell(*own[step]) if step in own else "" for own in found)
             print(f"| {shape} | {step} | {' | '.join(cells)} |", flush=True)
 
 
@@ -46,6 +50,7 @@ def interfaces():
 
     def measure(folder, shape, links):
         settings = [f"model={THREE_TERMS}"] * (links == SIZES[-1])
+        settings += [f"{rule}={value}" for rule, value in RULES.get(shape, {}).items()]
         command = BIN / "fetaflow", "run", "links.csv", "--out", "out", "--cores", 2, *settings
         found = {"`fetaflow run`": process(*command, folder=folder)}
         if shape == "ordinary":  # its jobs are the same
