@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,6 +17,7 @@ lazy from rich.console import Console
 from fetaflow.compiled.threads import stop_if_interrupted
 
 QUIET_SECONDS = 2.0  # a call that ends sooner shows nothing
+_SPAN_SECONDS, _LONGEST_SPAN = 0.1, 2**16
 
 
 class _Bar:
@@ -108,10 +110,21 @@ def tracked[Item](items: Sequence[Item]) -> Iterator[Item]:
             bar.done += 1
 
 
-def spans(rows: int, at_once: int) -> Iterator[tuple[int, int]]:
-    """Each chunk's first row and its stop. A kernel can't be interrupted, so it takes one at a time."""
-    for first in range(0, rows, at_once):
-        stop_if_interrupted()
-        yield first, (stop := min(first + at_once, rows))
-        if isinstance(bar := _bar.get(), _Bar):
-            bar.rows += stop - first
+class Pace:
+    """A kernel can't be interrupted, so it takes its rows in spans, of as many as it gets through quickly."""
+
+    def __init__(self, rows: int = 1024) -> None:
+        self._rows = rows
+
+    def spans(self, first: int, stop: int) -> Iterator[tuple[int, int]]:
+        """Each one's first row, and its stop. No result may depend on where they fall."""
+        while first < stop:
+            stop_if_interrupted()
+            rows, start = min(self._rows, stop - first), time.perf_counter()
+            yield first, (first := first + rows)
+            if (took := time.perf_counter() - start) > _SPAN_SECONDS:
+                self._rows = max(int(rows * _SPAN_SECONDS / took), 1)
+            elif took < _SPAN_SECONDS / 8:
+                self._rows = min(max(self._rows, 4 * rows), _LONGEST_SPAN)
+            if isinstance(bar := _bar.get(), _Bar):
+                bar.rows += rows

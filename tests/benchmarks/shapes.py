@@ -73,8 +73,8 @@ def two_modes(links, rng):
 
 
 def heavy_repeats(links, rng):
-    """Messages, each between one of fifty times fewer pairs."""
-    pairs = mostly_inner(max(links // 50, 400), rng)
+    """Messages, each between one of twenty times fewer pairs."""
+    pairs = ordinary(links // 20, rng)
     rows = (np.linspace(1, len(pairs), links) * rng.random(links) ** 0.3).astype(np.int64)
     return _events(pairs["source"].to_numpy()[rows], pairs["target"].to_numpy()[rows])
 

@@ -33,9 +33,12 @@ def add_chances(
         weighed = weigh(state, terms[entry], acts, choice, False)
         if weighed.total > 0:
             share, logs = weights[entry] / weighed.total, state.steady.entries[terms[entry], first:, 0]
-            for node in range(len(chances) if weighed.scale else 0):
-                chance = share * exp2(min(logs[node] - weighed.unit, 1.0))
-                chances[node] += chance if places[node] == 0 else 0.0
+            # Gathered first, so that the second loop takes vector instructions.
+            unlisted = scratch.amounts[: len(chances) if weighed.scale else 0]
+            for node in range(len(unlisted)):
+                unlisted[node] = min(logs[node] - weighed.unit, 1.0) if places[node] == 0 else -np.inf
+            for node in range(len(unlisted)):
+                chances[node] += share * exp2(unlisted[node])
             for place in range(weighed.listed):
                 if np.uint32(scratch.listed[place] - first) < len(chances):
                     chances[scratch.listed[place] - first] += share * scratch.weights[place]

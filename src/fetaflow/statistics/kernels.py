@@ -10,6 +10,7 @@ from fetaflow.compiled.decorators import kernel
 from fetaflow.compiled.incidence import touches
 from fetaflow.compiled.threads import parallel_map, thread_count
 from fetaflow.history.kernels.sorting import stable_order
+from fetaflow.progress import Pace
 
 MOST_STOPS = 24  # in one pass; each takes four bytes a node
 
@@ -65,7 +66,9 @@ def _four_cycles(source: Array, target: Array, nodes: int, stops: Array) -> Arra
     """The number of four-cycles at each stop."""
     cycles, paths = np.zeros(len(stops), np.int64), np.zeros((nodes, len(stops)), np.int32)
     reached, total = np.zeros((2, nodes), np.int32)
-    _count_four_cycles(_lists(source, target, nodes, stops, True), paths, total, reached, cycles)
+    lists = _lists(source, target, nodes, stops, True)
+    for span in Pace(1).spans(0, nodes):  # the hubs come first
+        _count_four_cycles(lists, *span, paths, total, reached, cycles)
     return cycles
 
 
@@ -76,7 +79,9 @@ def _triangles_gained(source: Array, target: Array, nodes: int, stops: Array) ->
 
     def count(part: int) -> Array:
         gained = np.zeros((len(stops), nodes), np.int32)
-        _count_triangles(lists, part, parts, np.zeros(nodes, np.uint8), np.empty(nodes, np.int32), gained)
+        marked, closing = np.zeros(nodes, np.uint8), np.empty(nodes, np.int32)
+        for first, stop in Pace(64).spans(0, nodes):
+            _count_triangles(lists, first + (part - first) % parts, stop, parts, marked, closing, gained)
         return gained
 
     gained, *others = parallel_map(count, range(parts), links)
@@ -107,13 +112,15 @@ def _fill_lists(source: Array, target: Array, stops: Array, both_ends: bool, lis
 
 
 @kernel
-def _count_four_cycles(lists: _Lists, paths: Array, total: Array, reached: Array, cycles: Array) -> None:
+def _count_four_cycles(
+    lists: _Lists, first: int, stop: int, paths: Array, total: Array, reached: Array, cycles: Array
+) -> None:
     """Chiba and Nishizeki's count: a cycle is two paths from its largest node to the opposite one.
 
     A path goes only through smaller nodes, so a link costs the smaller of its two degrees.
     """
     start, listed, stage = lists
-    for node in range(len(total)):
+    for node in range(first, stop):
         found = 0
         for link in range(start[node], start[node + 1]):
             middle = listed[link]
@@ -129,19 +136,19 @@ def _count_four_cycles(lists: _Lists, paths: Array, total: Array, reached: Array
                     paths[opposite, max(stage[link], stage[far]) - 1] += 1
         for opposite in reached[:found]:
             so_far = 0
-            for stop in range(len(cycles)):
-                so_far += paths[opposite, stop]
-                cycles[stop] += so_far * (so_far - 1) // 2
-                paths[opposite, stop] = 0
+            for passed in range(len(cycles)):
+                so_far += paths[opposite, passed]
+                cycles[passed] += so_far * (so_far - 1) // 2
+                paths[opposite, passed] = 0
             total[opposite] = 0
 
 
 @kernel
 def _count_triangles(
-    lists: _Lists, part: int, parts: int, marked: Array, closing: Array, gained: Array
+    lists: _Lists, first: int, stop: int, step: int, marked: Array, closing: Array, gained: Array
 ) -> None:
     start, above, stage = lists
-    for node in range(part, len(marked), parts):
+    for node in range(first, stop, step):
         mine = range(start[node], start[node + 1])
         for link in mine:
             marked[above[link]] = stage[link]

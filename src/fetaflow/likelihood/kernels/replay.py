@@ -25,7 +25,7 @@ from fetaflow.compiled.arrays import Array
 from fetaflow.compiled.decorators import kernel, method_call, shared, wide
 from fetaflow.compiled.events import Event
 from fetaflow.compiled.packing import packed
-from fetaflow.progress import spans
+from fetaflow.progress import Pace
 
 # What a chunk of rows gives stays in the processor's cache. A power of two would make its rows collide there.
 _CHUNK_ROWS = 30_000
@@ -102,8 +102,10 @@ def tail_and_head(change: Change, mirrored: bool) -> tuple[int, int]:
     return (change.target, change.source) if mirrored else (change.source, change.target)
 
 
-def _replay(changes: Changes, scored: Array, acts: Acts, tracker: Tracker, first: int, stop: int) -> int:
-    column, directed = 0, acts.rules.directed
+def _replay(
+    changes: Changes, scored: Array, acts: Acts, tracker: Tracker, first: int, stop: int, column: int
+) -> int:
+    directed = acts.rules.directed
     for row in range(first, stop):
         begin_row(acts, changes.role[row], row)
         source, target, event = _link(changes, row)
@@ -148,19 +150,25 @@ def _replay_for(tracker: type) -> Any:
 
 
 def runner(changes: Changes, scored: Array, acts: Acts, tracker: Tracker) -> Callable[[int, int], int]:
-    """It takes the rows to go through. A tracker that is no tuple runs as plain Python."""
-    if not isinstance(tracker, tuple):
-        return partial(_replay, changes, scored, acts, tracker)
-    kind: type = type(tracker)
-    return partial(_replay_for(kind), packed(changes), scored, packed(acts), packed(tracker))
+    """It takes the rows to go through, and counts those scored. A tracker that is no tuple is plain Python."""
+    through, pace = partial(_replay, changes, scored, acts, tracker), Pace()
+    if isinstance(tracker, tuple):
+        kind: type = type(tracker)
+        through = partial(_replay_for(kind), packed(changes), scored, packed(acts), packed(tracker))
+
+    def run(first: int, stop: int) -> int:
+        columns = 0
+        for span in pace.spans(first, stop):
+            columns = through(*span, columns)
+        return columns
+
+    return run
 
 
 def replay(changes: Changes, scored: Array, tracker: Tracker, nodes: int) -> int:
     """Go through the whole history, and count the nodes admitted by its end."""
     acts = blank_acts(changes.rules, nodes)
-    run = runner(changes, scored, acts, tracker)
-    for span in spans(len(scored), _CHUNK_ROWS):
-        run(*span)
+    runner(changes, scored, acts, tracker)(0, len(scored))
     return int(acts.now[0].admitted)
 
 
@@ -172,5 +180,5 @@ def blank_chunk(terms: int, slots: int, plan: Plan) -> Array:
 def in_chunks(changes: Changes, plan: Plan, tracker: Any) -> Iterator[Array]:
     """The tracker's `found`, a chunk of rows at a time. Each chunk overwrites the one before."""
     run = runner(changes, plan.scored, blank_acts(changes.rules, len(plan.links)), tracker)
-    for span in spans(plan.stop, _CHUNK_ROWS):
-        yield tracker.found[..., : run(*span)]
+    for first in range(0, plan.stop, _CHUNK_ROWS):
+        yield tracker.found[..., : run(first, min(first + _CHUNK_ROWS, plan.stop))]

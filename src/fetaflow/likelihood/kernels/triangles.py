@@ -9,9 +9,7 @@ from fetaflow.compiled.decorators import inlined, kernel, wide
 from fetaflow.compiled.events import Event
 from fetaflow.compiled.graph import Graph, common_neighbours, fetch_link, toggle_link
 from fetaflow.compiled.prefetching import prefetch
-from fetaflow.progress import spans
-
-_CHUNK_ROWS = 10_000
+from fetaflow.progress import Pace
 
 
 class Triangles(NamedTuple):
@@ -35,7 +33,7 @@ def find_triangles(source: Array, target: Array, events: Array, graph: Graph, ex
     found = Triangles(
         np.zeros(rows + 1, np.int64), np.empty(expected + rows + nodes + 1, np.int32), np.empty(rows, np.int8)
     )
-    for row, stop in spans(rows, _CHUNK_ROWS):
+    for row, stop in Pace().spans(0, rows):
         while (row := _find_from(row, stop, source, target, events, graph, found)) < stop:
             found = found._replace(third=np.pad(found.third, (0, len(found.third)), "empty"))
     return found._replace(third=found.third[: found.start[-1]])
