@@ -26,3 +26,8 @@ def test_a_type_checker_sees_every_public_name(tmp_path):
     said = run([sys.executable, "-m", "mypy", "--follow-imports=silent", "user.py"], tmp_path, ok=False)
     assert said.count('Revealed type is "def (') == len(ff.__all__)
     assert 'Argument 1 to "fit" has incompatible type "int"' in said
+
+
+def test_report_is_the_function_whatever_was_used_before(tmp_path):
+    code = "import fetaflow as ff; ff.load; print(ff.report); import fetaflow.report.page; print(ff.report)"
+    assert run([sys.executable, "-c", code], tmp_path).count("<function report") == 2

@@ -54,10 +54,9 @@ def __getattr__(name: str) -> Any:
 
 
 class _Package(ModuleType):
-    def __setattr__(self, name: str, value: Any) -> None:
-        """Importing the folder report/ would otherwise put it in the place of the function `report`."""
-        if not (name in _MODULE_OF and isinstance(value, ModuleType)):
-            super().__setattr__(name, value)
+    """Importing the folder report/, even lazily, would otherwise put it in the place of the function."""
+
+    report = property(lambda _: __getattr__("report"), lambda *_: None)
 
 
 sys.modules[__name__].__class__ = _Package

@@ -1,8 +1,7 @@
-"""Showing that a long call is under way, and letting Ctrl-C stop it."""
+"""Showing that a long call is under way."""
 
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,10 +13,7 @@ from typing import Any
 lazy from rich import progress as bars
 lazy from rich.console import Console
 
-from fetaflow.compiled.threads import stop_if_interrupted
-
 QUIET_SECONDS = 2.0  # a call that ends sooner shows nothing
-_SPAN_SECONDS, _LONGEST_SPAN = 0.1, 2**16
 
 
 class _Bar:
@@ -110,21 +106,6 @@ def tracked[Item](items: Sequence[Item]) -> Iterator[Item]:
             bar.done += 1
 
 
-class Pace:
-    """A kernel can't be interrupted, so it takes its rows in spans, of as many as it gets through quickly."""
-
-    def __init__(self, rows: int = 1024) -> None:
-        self._rows = rows
-
-    def spans(self, first: int, stop: int) -> Iterator[tuple[int, int]]:
-        """Each one's first row, and its stop. No result may depend on where they fall."""
-        while first < stop:
-            stop_if_interrupted()
-            rows, start = min(self._rows, stop - first), time.perf_counter()
-            yield first, (first := first + rows)
-            if (took := time.perf_counter() - start) > _SPAN_SECONDS:
-                self._rows = max(int(rows * _SPAN_SECONDS / took), 1)
-            elif took < _SPAN_SECONDS / 8:
-                self._rows = min(max(self._rows, 4 * rows), _LONGEST_SPAN)
-            if isinstance(bar := _bar.get(), _Bar):
-                bar.rows += rows
+def count_rows(rows: int) -> None:
+    if isinstance(bar := _bar.get(), _Bar):
+        bar.rows += rows

@@ -1,7 +1,5 @@
 """The same work in other libraries."""
 
-import random
-
 import igraph
 import networkit
 import numpy as np
@@ -27,17 +25,3 @@ def graphs(history):
     return igraph.Graph(history.nodes, np.c_[source, target]), networkit.GraphFromCoo(
         coordinates, history.nodes
     )
-
-
-def networkx_step(graph, changes):
-    """One step of evolution with `inverse` deletion, as one would first write it."""
-    nodes = list(graph)
-    for _ in range(changes // 2):
-        one = random.choice(nodes)
-        others = [node for node in nodes if node != one and not graph.has_edge(one, node)]
-        graph.add_edge(one, random.choices(others, [graph.degree(node) for node in others])[0])
-    for _ in range(changes // 2):
-        degree = dict(graph.degree)
-        one, ceiling = random.choice([node for node in nodes if degree[node]]), max(degree.values()) + 1
-        around = list(graph[one])
-        graph.remove_edge(one, random.choices(around, [ceiling - degree[node] for node in around])[0])

@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md, through the public API and the command. Linux only.
+"""The figures of docs/performance.md and docs/accuracy.md, through the public API and the command. Linux only.
 
 python tests/benchmarks/run.py [SECTION ...]
 """
@@ -19,11 +19,11 @@ from measuring import BIN, DATA, ROOT, fresh, in_turn, process, python, real, ro
 from next_links import prediction
 from sizes import features, interfaces, through_the_api
 from steps import QUICK, SLOW, THREE_TERMS, save, use_every_kernel
+from waits import MODEL_3, longest_waits, waits
 
 import fetaflow as ff
 from fetaflow.models import COMPONENTS
 
-MODEL_3 = {"new": "pfp(0.034)", "inner": "0.87*pfp(0.013) + 0.13*singleton"}
 PFP_MIXTURE = "0.9*pfp(0.02) + 0.1*random"
 PAPERS_SIX = "random + degree + pfp + singleton + doubleton + triangle"
 BASES = {
@@ -84,18 +84,6 @@ def growth():
 
 
 def evolution():
-    start = grown(BASES["relevance"], 30_000, attributes={"fitness": "uniform"})
-    graph = start.to_networkx()
-    theirs = seconds(lambda: peers.networkx_step(graph, 200)) * 3000
-    for deletion in ("inverse", "matching"):
-        settings = {"steps": 300, "add": 1000, "delete": 1000, "deletion": deletion, "seed": 0}
-        ours = seconds(lambda settings=settings: ff.evolve(start, BASES["relevance"], **settings))
-        row(
-            f"evolve 600,000 changes, relevance, `{deletion}`",
-            ours,
-            "plain NetworkX, from 200 changes,",
-            theirs,
-        )
     took, peak = python(
         "start = ff.grow('degree', nodes=10**6, outer={'new': 3}, seed=0)\n"
         "ff.evolve(start, steps=50, add=10**5, delete=10**5, seed=0)"
@@ -230,9 +218,6 @@ def workflow():
                 BIN / "fetaflow", "run", f"{name}.csv", "--out", name, "--cores", 2, *settings, folder=folder
             )
 
-        grown(PFP_MIXTURE, 1000, 2, 1).write(Path(folder, "small.csv"))
-        row("`fetaflow run`, 1,000 links", run("small")[0])
-        row("the same, with nothing to do", run("small")[0])
         for name in ("demo", "paper", "decay"):
             settings = "--directory", folder, "--cores", 2, "--config", f"experiment={name}"
             took, peak = process(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", *settings)
@@ -240,13 +225,6 @@ def workflow():
         grown("degree", 10**7, 3, 1).write(Path(folder, "large.csv"))
         took, peak = run("large", f"model={THREE_TERMS}")
         row("`fetaflow run`, 10,000,000 links, a given model", took, note=f", {peak:,.0f} MB a job")
-
-
-def compiling():
-    with tempfile.TemporaryDirectory() as folder:
-        settings = {"NUMBA_CACHE_DIR": folder, "PYTHONPATH": str(Path(__file__).parent)}
-        took, _ = python("import steps; steps.use_every_kernel()", **settings)
-        row("compile every kernel, once for each install", took)
 
 
 def figure():
@@ -267,8 +245,9 @@ def figure():
     picture.savefig(ROOT / "docs" / "timing.png", dpi=110)
 
 
-LONG = [features, interfaces, lifelike]  # only when named
+LONG = [longest_waits, features, interfaces, lifelike]  # only when named
 SECTIONS = [
+    waits,
     paper,
     growth,
     evolution,
@@ -280,7 +259,6 @@ SECTIONS = [
     prediction,
     scale,
     workflow,
-    compiling,
     figure,
 ]
 

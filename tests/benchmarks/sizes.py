@@ -24,7 +24,7 @@ def _cell(seconds, megabytes, deaf=0):
 
 
 def _on_each_input(measure):
-    """Print, for each step and shape, the seconds and megabytes at each size, and any long wait for Ctrl-C."""
+    """Print a row for each step and shape, with a cell for each size."""
     for shape, make in SHAPES.items():
         found = []
         for links in SIZES:

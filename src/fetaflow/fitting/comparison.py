@@ -16,6 +16,7 @@ from fetaflow.likelihood.mixing import log_probabilities, model_mixture
 from fetaflow.likelihood.slots import order_shares
 from fetaflow.models import Model, ModelSpec
 from fetaflow.models.model import OPERATIONS
+from fetaflow.progress import shows_progress
 from fetaflow.simulation.probing import probed
 
 from .clusters import BLOCKS, NodeClusters, block_error, by_end, by_slot
@@ -114,6 +115,7 @@ def _as_ratio(total: float, reach: float, choices: int) -> tuple[float, float, f
     return ratio, lower, upper
 
 
+@shows_progress("Comparing")
 def compare(
     history: History | Choices,
     models: Mapping[str, Fit | ModelSpec],

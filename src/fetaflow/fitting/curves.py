@@ -5,10 +5,12 @@ import pandas as pd
 
 from fetaflow.history import History
 from fetaflow.likelihood.choices import Choices, extract_choices
+from fetaflow.progress import shows_progress
 
 from .fits import fit
 
 
+@shows_progress("Fitting the curve")
 def attachment_curve(history: History | Choices) -> pd.DataFrame:
     """How much a node of each degree attracts, for `new` and for `inner`, with 95% intervals.
 

@@ -18,6 +18,7 @@ from fetaflow.history import History
 from fetaflow.history.estimates import Estimates
 from fetaflow.likelihood.choices import Choices
 from fetaflow.models import Formula, Model, Term
+from fetaflow.progress import shows_progress
 
 from .classes import degree_classes
 from .fitness_factors import TREND
@@ -83,6 +84,7 @@ class FitnessFit(Fit):
         return {"fitness": ranking, "fitness_curve": curve}
 
 
+@shows_progress("Fitting fitness")
 def fit_fitness(
     history: History | Choices,
     holdout: float | None = None,

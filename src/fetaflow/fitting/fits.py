@@ -18,6 +18,7 @@ from fetaflow.likelihood.choices import Choices, extract_choices
 from fetaflow.likelihood.scores import score
 from fetaflow.likelihood.timing import timed_term, timing_scores
 from fetaflow.models import Formula, Model, ModelSpec
+from fetaflow.progress import shows_progress
 from fetaflow.storable import Storable
 
 from .estimates import DIGITS, as_table, estimates, rounded
@@ -85,6 +86,7 @@ class Fit(Storable, DisplayableFit):
         return f"<Fit{f' that {NOT_CONVERGED}' * (self.converged is False)}: {self.model}>"
 
 
+@shows_progress("Fitting")
 def fit(history: History | Choices, model: ModelSpec, holdout: float | None = None) -> Fit:
     """Fit the numbers that a model leaves out, separately for each operation.
 

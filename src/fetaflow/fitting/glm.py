@@ -19,6 +19,7 @@ from fetaflow.likelihood.probabilities import choice_table
 from fetaflow.likelihood.slots import order_shares
 from fetaflow.limits import FEWER_LINKS, require_memory
 from fetaflow.models import Model
+from fetaflow.progress import shows_progress
 
 from .ascent import Step, ascend
 
@@ -27,6 +28,7 @@ _TOLERANCE, _MOST_STEPS, _HALVINGS = 1e-8, 100, 40
 _BYTES_A_ROW, _BYTES_A_CELL = 120, 48  # mostly statsmodels' copies
 
 
+@shows_progress("Fitting the GLM")
 def glm_table(choices: Choices, model: Model, asked: Model) -> pd.DataFrame:
     """A GLM for each formula. A link between existing nodes enters in both orders, by their shares."""
     rows = []

@@ -13,6 +13,7 @@ from fetaflow.likelihood.choices import Choices
 from fetaflow.likelihood.probabilities import choice_table
 from fetaflow.models import ModelSpec
 from fetaflow.models.tables import ExtremeWeightsError
+from fetaflow.progress import shows_progress
 
 from .fits import Fit, fit
 from .objective import Likelihood
@@ -24,6 +25,7 @@ _VALUES_AT_ONCE = 4
 _TOLERANCE = 1e-2
 
 
+@shows_progress("Profiling")
 def profile(
     history: History | Choices,
     model: Fit | ModelSpec,

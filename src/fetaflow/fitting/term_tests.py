@@ -14,6 +14,7 @@ from fetaflow.errors import FetaflowError
 from fetaflow.likelihood import Choices
 from fetaflow.models import Factor, Formula, Model, Part, Term
 from fetaflow.models.formula import RANDOM
+from fetaflow.progress import shows_progress
 
 from .comparison import Comparison
 from .estimates import Z_95
@@ -52,6 +53,7 @@ class _Reduced(NamedTuple):
     converged: bool
 
 
+@shows_progress("Testing terms")
 def drop_terms(fit: Fit) -> pd.DataFrame:
     """Drop each term of a mixture, each factor of a product and each effect in `exp`, and fit the rest again.
 

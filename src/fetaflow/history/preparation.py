@@ -10,6 +10,7 @@ import pandas as pd
 from fetaflow.attribute_names import AGE_ON_ARRIVAL
 from fetaflow.compiled.events import Event
 from fetaflow.errors import FetaflowError, one_of, true_or_false, whole_number
+from fetaflow.progress import shows_progress
 from fetaflow.readers import as_events, graph_nodes
 
 from . import filters, ordering
@@ -25,6 +26,7 @@ from .rows import Rows, runs
 from .warmup import act_boundary, warmup_length
 
 
+@shows_progress("Preparing")
 def prepare(
     events: Any,
     *,

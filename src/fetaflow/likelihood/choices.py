@@ -20,6 +20,7 @@ from fetaflow.limits import memory, require_memory
 from fetaflow.models.formula import RANDOM
 from fetaflow.models.model import OPERATIONS
 from fetaflow.models.population import Population
+from fetaflow.progress import shows_progress
 from fetaflow.statistics import count_triangles
 from fetaflow.storable import Storable
 
@@ -268,6 +269,7 @@ class Choices(Storable):
 _EXTRACTED: WeakKeyDictionary[History, Choices] = WeakKeyDictionary()
 
 
+@shows_progress("Extracting choices")
 def extract_choices(history: History | Choices) -> Choices:
     """The history's choices, worked out once. `evaluate`, `fit` and `profile` take them in its place.
 

@@ -11,11 +11,13 @@ from fetaflow.history import History
 from fetaflow.history.estimates import with_estimates
 from fetaflow.models import Model, ModelSpec
 from fetaflow.models.model import OPERATIONS
+from fetaflow.progress import shows_progress
 
 from .choices import Choices, extract_choices
 from .mixing import log_probabilities, model_mixture, table_for
 
 
+@shows_progress("Scoring")
 def evaluate(history: History | Choices, model: ModelSpec) -> pd.DataFrame:
     """Score a model on the choices after the warm-up, exactly.
 

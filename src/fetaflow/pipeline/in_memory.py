@@ -32,6 +32,7 @@ from fetaflow.pipeline.scripts import (
     search_model,
 )
 from fetaflow.pipeline.splitting import Split
+from fetaflow.progress import shows_progress
 from fetaflow.readers.writing import replacing
 from fetaflow.report import report_files
 from fetaflow.report.results import Results
@@ -41,6 +42,7 @@ _POINTS, _LARGE = 20, 1_000_000  # as in a run's defaults
 _RESERVED = ("random", "degree", "real")
 
 
+@shows_progress("Reporting")
 def report(
     fits: Fit | Mapping[str, Fit],
     out: str | PathLike[str] | None = None,

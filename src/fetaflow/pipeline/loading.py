@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from fetaflow.errors import FetaflowError
+from fetaflow.progress import shows_progress
 from fetaflow.readers.spreadsheets import unescaped
 from fetaflow.storage import files
 lazy from fetaflow.report.results import Results
@@ -23,6 +24,7 @@ _NAMES = (
 )  # text, though it may look like a number
 
 
+@shows_progress("Loading")
 def load(path: str | PathLike[str]) -> Any:
     """Open a history, its choices or a fit; or a results folder. No code in it is run.
 

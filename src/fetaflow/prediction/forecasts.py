@@ -19,6 +19,7 @@ from fetaflow.history.estimates import with_estimates
 from fetaflow.history.history import links_after, nodes_after, require_history
 from fetaflow.history.holdout import holdout_start
 from fetaflow.models import Model, ModelSpec
+from fetaflow.progress import shows_progress
 from fetaflow.readers import parse_time
 from fetaflow.simulation.continuation import continued
 from fetaflow.simulation.growth import Seed, generator
@@ -65,6 +66,7 @@ class Forecast(Displayable):
         return f"{self.title}\n{table}"
 
 
+@shows_progress("Forecasting")
 def forecast(
     model: ModelSpec,
     history: History,

@@ -15,6 +15,7 @@ from fetaflow.history.history import require_history
 from fetaflow.history.names import as_written
 from fetaflow.likelihood import extract_choices
 from fetaflow.models import Model, ModelSpec
+from fetaflow.progress import shows_progress
 
 from .chances import Chances, Question
 
@@ -22,6 +23,7 @@ from .chances import Chances, Question
 _LOADED: WeakKeyDictionary[History, tuple[object, Chances]] = WeakKeyDictionary()
 
 
+@shows_progress("Predicting")
 def predict(
     model: ModelSpec,
     history: History,
@@ -71,6 +73,7 @@ def predict(
     )
 
 
+@shows_progress("Predicting")
 def predict_each(model: ModelSpec, history: History, nodes: Sequence[Any], top: int = 10) -> pd.DataFrame:
     """A `node`'s next `partner`s, for several. Each is asked as it acts here; a list is a group so far."""
     role = "target" if history.acts == "target" and history.directed else "source"

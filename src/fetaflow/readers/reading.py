@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from fetaflow.errors import FetaflowError
+from fetaflow.progress import shows_progress
 from fetaflow.readers.advice import DoubtError, advised
 from fetaflow.readers.citations import read_citations
 from fetaflow.readers.columns import Roles
@@ -27,6 +28,7 @@ from fetaflow.readers.vocabulary import columns_named, numbered_columns, twin_co
 _READERS = {"links": read_links, "groups": read_groups, "citations": read_citations, "visits": read_visits}
 
 
+@shows_progress("Reading")
 def read(
     source: Any,
     *,

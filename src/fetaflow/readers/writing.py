@@ -14,6 +14,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from fetaflow.errors import FetaflowError, one_of
+from fetaflow.progress import shows_progress
 from fetaflow.readers.files import COMPRESSORS
 from fetaflow.readers.graphs import write_graphml
 from fetaflow.readers.reading import as_events, read
@@ -38,6 +39,7 @@ _FORBIDDEN = {
 _BEYOND_FETA = {"action": "removals", "group": "the group column, which says what links were made together"}
 
 
+@shows_progress("Writing")
 def write_events(
     events: pd.DataFrame, path: str | PathLike[str], format: str | None = None, directed: bool = False
 ) -> None:

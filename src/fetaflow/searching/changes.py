@@ -12,10 +12,12 @@ from fetaflow.errors import whole_number
 from fetaflow.history import History
 from fetaflow.likelihood import Choices
 from fetaflow.models import ModelSpec
+from fetaflow.progress import shows_progress
 
 from .selection import search
 
 
+@shows_progress("Fitting windows")
 def windows(
     history: History | Choices,
     model: fitting.Fit | ModelSpec | None = None,
@@ -37,6 +39,7 @@ def windows(
     return fitting.windows(history, search(history) if model is None else model, count, duration)
 
 
+@shows_progress("Looking for changes")
 def change_points(
     history: History | Choices, model: fitting.Fit | ModelSpec | None = None, most: int = 5
 ) -> fitting.ChangePoints:

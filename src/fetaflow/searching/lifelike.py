@@ -17,6 +17,7 @@ from fetaflow.history.warmup import act_boundary
 from fetaflow.models import Model
 from fetaflow.models.components import Basis
 from fetaflow.models.kinds import kind_of
+from fetaflow.progress import shows_progress
 from fetaflow.simulation import grow
 from fetaflow.statistics import summarize
 from fetaflow.statistics.misses import miss, relative_errors
@@ -38,6 +39,7 @@ _LEAST_GAIN = 0.015  # in miss
 _ENTROPY = 0x11FE  # keeps these seeds apart from those that a user will judge by
 
 
+@shows_progress("Tilting")
 def lifelike_tilts(model: Model, training: History) -> pd.DataFrame:
     rows = [(name, size, TILTS[name]) for name, size in _sizes(model, training).items()]
     table = pd.DataFrame(rows, columns=["tilt", "size", "meaning"])

@@ -15,6 +15,7 @@ from fetaflow.models import Factor, Formula, Part, Term
 from fetaflow.models.components import DEGREES, Basis, Mechanism
 from fetaflow.models.formula import DEGREE, RANDOM
 from fetaflow.models.kinds import mechanism_of
+from fetaflow.progress import shows_progress
 
 from .library import library
 from .trials import LEAST_RANDOM, SAMPLE
@@ -24,6 +25,7 @@ _STEPS = 30
 _WHOLE, _NOTHING = "", "random"  # the names of no mechanism
 
 
+@shows_progress("Weighing mechanisms")
 def mechanisms(found: Fit) -> pd.DataFrame:
     """For each mechanism, how many times as likely the model makes a choice with it than without it; and
     how many times as likely it makes one `alone` as random choice does.

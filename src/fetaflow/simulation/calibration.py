@@ -14,6 +14,7 @@ from fetaflow.likelihood.mixing import model_mixture
 from fetaflow.likelihood.slots import order_shares
 from fetaflow.models import Model, ModelSpec
 from fetaflow.models.model import OPERATIONS
+from fetaflow.progress import shows_progress
 
 from .growth import generator
 from .probing import prober
@@ -23,6 +24,7 @@ _PYTHON_DRAWS = 10_000  # under a component of pairs in Python, where each takes
 _MEASURES = ("degree", "recency")
 
 
+@shows_progress("Calibrating")
 def calibration(
     history: History, model: ModelSpec, holdout: float | None = None, seed: int = 0
 ) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from fetaflow.history.history import require_history
 from fetaflow.history.warmup import act_boundary
 from fetaflow.limits import require_room
 from fetaflow.models import Model, ModelSpec
+from fetaflow.progress import shows_progress
 
 from .draft import Draft, copy_of, draft_after, draft_like, draft_of_acts, paced
 from .newcomers_only import attach_newcomers
@@ -24,6 +25,7 @@ from .runner import Runner
 Seed = int | np.random.Generator | np.random.SeedSequence | None
 
 
+@shows_progress("Growing")
 def grow(
     model: ModelSpec,
     *,

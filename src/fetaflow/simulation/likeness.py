@@ -7,6 +7,7 @@ import pandas as pd
 
 from fetaflow.history import History
 from fetaflow.models import Model
+from fetaflow.progress import shows_progress
 from fetaflow.statistics import summarize
 from fetaflow.statistics.misses import MISSED, ks_distance, miss, relative_errors
 from fetaflow.statistics.structure import adjacency, core_numbers, mean_path_length
@@ -17,6 +18,7 @@ _REPLICATES = 5
 _OTHERS = ("mean_clustering", "ks", "mean_core", "max_core", "mean_path_length")
 
 
+@shows_progress("Growing")
 def likeness(real: History, models: Mapping[str, Model]) -> pd.DataFrame:
     """A row for the real network, and one for the mean of each model's replays of it."""
     degrees = np.bincount(real.degrees())

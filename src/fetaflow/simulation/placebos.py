@@ -9,12 +9,14 @@ from fetaflow.errors import whole_number
 from fetaflow.history import History, prepare
 from fetaflow.history.history import require_history
 from fetaflow.models import Model
+from fetaflow.progress import shows_progress
 
 from .draft import copy_of
 from .growth import generator
 from .runner import Runner
 
 
+@shows_progress("Drawing a placebo")
 def placebo(history: History, seed: int = 0) -> History:
     """The history with every existing node drawn uniformly. Whatever a method finds in it is an artefact.
 

@@ -12,6 +12,7 @@ from fetaflow.compiled.events import Event
 from fetaflow.compiled.link_keys import link_keys
 from fetaflow.errors import whole_number
 from fetaflow.history import History
+from fetaflow.progress import shows_progress
 from fetaflow.statistics.misses import ks_distance
 
 from .targets import DegreeGoal
@@ -20,6 +21,7 @@ _FEWEST_IN_TAIL = 50
 _MOST_CUTOFFS = 30
 
 
+@shows_progress("Measuring")
 def evolution_statistics(evolved: History, points: int = 10, target: Any = None) -> pd.DataFrame:
     """A verdict at step 0, which is the start, and after `points` even stretches of steps.
 

@@ -8,9 +8,9 @@ import numpy as np
 from fetaflow.compiled.arrays import Array
 from fetaflow.compiled.decorators import kernel
 from fetaflow.compiled.incidence import touches
+from fetaflow.compiled.pace import Pace
 from fetaflow.compiled.threads import parallel_map, thread_count
 from fetaflow.history.kernels.sorting import stable_order
-from fetaflow.progress import Pace
 
 MOST_STOPS = 24  # in one pass; each takes four bytes a node
 

@@ -11,6 +11,7 @@ from fetaflow.errors import whole_number
 from fetaflow.history import History
 from fetaflow.history.history import require_history
 from fetaflow.history.kernels.numbering import first_of_link
+from fetaflow.progress import shows_progress
 
 from .events import event_statistics
 from .kernels import MOST_STOPS, Sums, sums_at
@@ -32,6 +33,7 @@ TWO_MODE_STATISTICS = (*STATISTICS[:-1], "four_cycles", *DIRECTED_STATISTICS[1:]
 Values = dict[str, Any]
 
 
+@shows_progress("Measuring")
 def summarize(history: History) -> pd.Series:
     """The final network's statistics, with NetworkX's definitions.
 
@@ -63,6 +65,7 @@ def summarize(history: History) -> pd.Series:
     return pd.Series(values | of_events, index=[*_names(history), *of_events], dtype=np.float64)
 
 
+@shows_progress("Measuring")
 def trajectory(history: History, points: int = 20) -> pd.DataFrame:
     """The statistics at the end of the warm-up (step 0) and after even steps to the end.
 

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from fetaflow.errors import FetaflowError
+from fetaflow.progress import shows_progress
 from fetaflow.readers.writing import replacing
 
 from . import DOCUMENT, VERSION
@@ -18,6 +19,7 @@ from .version_1 import load_pickle
 _ZIP_START = b"PK\x03\x04"
 
 
+@shows_progress("Saving")
 def save(value: Any, path: str | PathLike[str]) -> None:
     with replacing(Path(path).expanduser()) as draft, zipfile.ZipFile(draft, "w") as archive:
         document = {"version": VERSION, "contents": Writer(archive).encode(value)}

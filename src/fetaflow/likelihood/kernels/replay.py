@@ -24,8 +24,8 @@ from fetaflow.compiled.acts import (
 from fetaflow.compiled.arrays import Array
 from fetaflow.compiled.decorators import kernel, method_call, shared, wide
 from fetaflow.compiled.events import Event
+from fetaflow.compiled.pace import Pace
 from fetaflow.compiled.packing import packed
-from fetaflow.progress import Pace
 
 # What a chunk of rows gives stays in the processor's cache. A power of two would make its rows collide there.
 _CHUNK_ROWS = 30_000
@@ -150,7 +150,7 @@ def _replay_for(tracker: type) -> Any:
 
 
 def runner(changes: Changes, scored: Array, acts: Acts, tracker: Tracker) -> Callable[[int, int], int]:
-    """It takes the rows to go through, and counts those scored. A tracker that is no tuple is plain Python."""
+    """It takes the rows to go through, and counts those scored. A tracker that is no tuple runs in Python."""
     through, pace = partial(_replay, changes, scored, acts, tracker), Pace()
     if isinstance(tracker, tuple):
         kind: type = type(tracker)

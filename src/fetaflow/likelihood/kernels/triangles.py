@@ -8,8 +8,8 @@ from fetaflow.compiled.arrays import Array
 from fetaflow.compiled.decorators import inlined, kernel, wide
 from fetaflow.compiled.events import Event
 from fetaflow.compiled.graph import Graph, common_neighbours, fetch_link, toggle_link
+from fetaflow.compiled.pace import Pace
 from fetaflow.compiled.prefetching import prefetch
-from fetaflow.progress import Pace
 
 
 class Triangles(NamedTuple):
