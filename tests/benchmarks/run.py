@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md and docs/accuracy.md, through the public API and the command. Linux only.
+"""The figures of docs/performance.md and docs/accuracy.md, by the API and the command. Linux only.
 
 python tests/benchmarks/run.py [SECTION ...]
 """

@@ -16,6 +16,8 @@ from fetaflow.readers import write_events
 
 RELEASE = "3d907fc"
 MODEL_3 = {"new": "pfp(0.034)", "inner": "0.87*pfp(0.013) + 0.13*singleton"}
+_RULES = {"ties": "file", "warmup": {"links": 42058}}
+ROUTEVIEWS = f"ff.prepare(ff.read({str(DATA / 'route_net.txt')!r}), **{_RULES})"
 # Each call is made on a small part first, so that no compiling is timed.
 _TIMED = """
 import time, fetaflow as ff
@@ -66,10 +68,9 @@ def waits():
         both("a new install's first answer on 1,000 links", run)
         both("`fetaflow run` on 1,000 links, after that", lambda own: min(run(own) for _ in range(3)))
         if DATA.is_dir():
-            history = f"ff.prepare(ff.read({str(DATA / 'route_net.txt')!r}), ties='file', warmup={{'links': 42058}})"
             both(
                 "a fresh process that reads RouteViews and scores a model",
-                lambda own: min(python(f"ff.evaluate({history}, {MODEL_3})", **own)[0] for _ in range(5)),
+                lambda own: min(python(f"ff.evaluate({ROUTEVIEWS}, {MODEL_3})", **own)[0] for _ in range(5)),
             )
         _write(folder, "ordinary", 10**6)
         search, rule = _timed(folder, "ff.search(history)", "found.rule", **now)

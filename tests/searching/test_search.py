@@ -33,6 +33,12 @@ def test_the_terms_that_grew_a_history_are_recovered(truth, expected):
     assert terms(found) == {"new": expected, "inner": expected}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_power_of_degree_is_not_taken_for_pfp(seed):
+    history = ff.grow("degree**1.1", nodes=8000, outer={"new": 2, "inner": 1}, seed=seed)
+    assert terms(ff.search(history)) == {"new": {"degree**..."}, "inner": {"degree**..."}}
+
+
 def test_a_term_that_only_acts_as_random_is_not_taken_for_it():
     history = ff.grow("0.5*degree + 0.5*random", nodes=5000, outer={"new": 3, "inner": 1}, seed=0)
     assert terms(ff.search(history)) == {"new": {"degree", "random"}, "inner": {"degree", "random"}}

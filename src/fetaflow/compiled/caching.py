@@ -14,7 +14,7 @@ class _KernelCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Without first importing all of numba's compiler, which takes half a second."""
         rtsys.initialize(target_context)  # machine code may refer to numba's runtime
-        return self._load_overload(sig, target_context)  # type: ignore[attr-defined]
+        return self._load_overload(sig, target_context)
 
 
 class CachedKernel(CPUDispatcher):

@@ -10,6 +10,9 @@ from fetaflow.models import Factor, Term
 from fetaflow.models.formula import RANDOM
 from fetaflow.models.parser import parse_formula
 
+_POWER_A_DELTA = 3.0  # the two then rise alike at a degree of about 30
+_WIDEST_DELTA = 0.2  # to start from
+
 
 class Candidate(NamedTuple):
     """A term with its numbers left out, and the same term with values to start from."""
@@ -82,3 +85,13 @@ def simpler(candidate: Candidate) -> list[Candidate]:
             before = len(Term(candidate.family.factors[:place]).shapes)
             found.append(Candidate(family, family.with_shapes(values[:before] + values[before + gone :])))
     return found
+
+
+def look_alikes(candidate: Candidate) -> list[Candidate]:
+    """`pfp` for a power of degree, and the reverse. Beside the one, the other is never added."""
+    if str(candidate.family) not in ("pfp", "degree**..."):
+        return []
+    [value] = candidate.family.shapes_in(candidate.term)
+    if candidate.family.factors[0].name == "pfp":
+        return candidates("degree**...", (1 + _POWER_A_DELTA * value,))
+    return candidates("pfp", (min(max((value - 1) / _POWER_A_DELTA, -_WIDEST_DELTA), _WIDEST_DELTA),))

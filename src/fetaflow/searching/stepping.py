@@ -14,7 +14,7 @@ from fetaflow.models.formula import RANDOM
 from fetaflow.models.kinds import kind_of
 from fetaflow.progress import tracked
 
-from .candidates import Candidate, goes_by_calendar, in_time, simpler
+from .candidates import Candidate, goes_by_calendar, in_time, look_alikes, simpler
 from .log_linear import log_linear
 from .trials import STANDARD_ERRORS, Mixtures, Trial, Validator, model_of, plain
 from .tuning import Tuner
@@ -217,7 +217,7 @@ class Stepper:
                     (c, plainer)
                     for c in self.best.mixtures[key]
                     if not self.validator.must_keep(key, c, self.best.mixtures)
-                    for plainer in simpler(c)
+                    for plainer in (*simpler(c), *look_alikes(c))
                 ]
                 option = next(
                     (pair for pair in options if (pair[0].family, pair[1].family) not in tried), None
@@ -229,7 +229,7 @@ class Stepper:
                 terms = dict(self.best.mixtures[key])
                 terms[plainer] = terms.pop(candidate) + terms.get(plainer, 0.0)
                 trial = self.validator.run({**self.best.mixtures, key: terms}, self.best, terms, steps=4)
-                self._consider(key, f"simplify {candidate.family} to {plainer.family}", self._pruned(trial))
+                self._consider(key, f"change {candidate.family} to {plainer.family}", self._pruned(trial))
 
     def _tune(self) -> None:
         """Only a formula of several terms is tuned: one of a single term has had its shape fitted.
