@@ -1,4 +1,4 @@
-"""Showing that a long call is under way, and letting Ctrl-C stop it."""
+"""Showing that a long call is under way."""
 
 import sys
 import threading
@@ -12,8 +12,6 @@ from typing import Any
 
 lazy from rich import progress as bars
 lazy from rich.console import Console
-
-from fetaflow.compiled.threads import stop_if_interrupted
 
 QUIET_SECONDS = 2.0  # a call that ends sooner shows nothing
 
@@ -108,10 +106,6 @@ def tracked[Item](items: Sequence[Item]) -> Iterator[Item]:
             bar.done += 1
 
 
-def spans(rows: int, at_once: int) -> Iterator[tuple[int, int]]:
-    """Each chunk's first row and its stop. A kernel can't be interrupted, so it takes one at a time."""
-    for first in range(0, rows, at_once):
-        stop_if_interrupted()
-        yield first, (stop := min(first + at_once, rows))
-        if isinstance(bar := _bar.get(), _Bar):
-            bar.rows += stop - first
+def count_rows(rows: int) -> None:
+    if isinstance(bar := _bar.get(), _Bar):
+        bar.rows += rows

@@ -17,6 +17,7 @@ from fetaflow.history.history import links_after, nodes_after, require_history
 from fetaflow.history.holdout import holdout_start
 from fetaflow.history.lookup import time_ahead
 from fetaflow.models import Model, ModelSpec
+from fetaflow.progress import shows_progress
 from fetaflow.simulation.continuation import continued
 from fetaflow.simulation.growth import Seed, generator
 from fetaflow.simulation.outer_trends import OuterModel
@@ -60,6 +61,7 @@ class Forecast(Displayable):
         return f"{self.title}\n{table}"
 
 
+@shows_progress("Forecasting")
 def forecast(
     model: ModelSpec,
     history: History,
