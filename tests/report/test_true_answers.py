@@ -200,6 +200,18 @@ def test_who_cites_is_no_part_of_the_exponent_of_who_is_cited(power):
     assert (abs(found.exponent - power) < found.upper - found.lower).all()
 
 
+def test_uniform_references_have_a_flat_attachment_curve():
+    curve = ff.attachment_curve(ff.prepare(reference_lists(0))).query("operation == 'inner' and high < 12")
+    assert curve.weight.between(0.5, 2).all()
+
+
+def test_an_undirected_history_without_a_lone_link_can_be_fitted():
+    events = reference_lists(1)
+    events = events[events.groupby("time").source.transform("size") > 1]
+    fit = ff.fit(ff.prepare(events), {"new": "degree", "first": "random", "second": "degree**..."})
+    assert fit.parameters.estimate.item() == pytest.approx(1, abs=0.2)
+
+
 @pytest.mark.parametrize(("mails_a_day", "warned"), [(1, False), (40, True)])
 def test_times_too_coarse_to_count_the_mails_are_told(tmp_path, monkeypatch, mails_a_day, warned):
     monkeypatch.chdir(tmp_path)

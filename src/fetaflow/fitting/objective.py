@@ -329,6 +329,8 @@ class Likelihood:
         return gradient, outer, crossed, largest
 
     def _gather(self, directions: dict[int, Array], places: list[int], slot: int, chunk: slice) -> Array:
+        if not places:  # the other order of a link, where no act is a lone link
+            return np.zeros((0, len(self.sets.rows[chunk])))
         gathered = np.stack([directions[place][slot, chunk] for place in places])
         for row, place in zip(gathered, places, strict=True):
             if (mask := self.masks[self.part_of[self.owner[place]]]).shape[1] > 1:

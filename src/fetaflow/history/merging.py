@@ -25,7 +25,6 @@ def merged_share(history: History) -> float:
     if not judged.any() or len(np.unique(acts)) < len(acts):  # then ids keep a node's acts apart
         return 0.0
     sizes = np.bincount(times)
-    room = np.r_[0, (sizes[1:] - 1) / sizes[:-1]].clip(
-        max=1
-    )  # the time's other acts, over the earlier time's
+    # The time's other acts, over the earlier time's.
+    room = np.r_[0, (sizes[1:] - 1) / sizes[:-1]].clip(max=1)
     return float((np.isin(acts - (1 << 32), acts) * room[times])[judged].mean())
