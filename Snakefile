@@ -44,6 +44,10 @@ onsuccess:
     session.finish()
 
 
+onerror:
+    session.finish()
+
+
 rule all:
     input:
         session.results,

@@ -26,7 +26,8 @@ def job(here, monkeypatch):
 
 
 def our_workers():
-    return [own for own in psutil.Process().children(recursive=True) if workers._WORKER in own.cmdline()]
+    children = filter(is_running, psutil.Process().children(recursive=True))
+    return [own for own in children if workers._WORKER in own.cmdline()]
 
 
 def by_the_runner(job, **options):
@@ -39,8 +40,8 @@ def test_a_worker_gives_a_jobs_result_or_its_error_and_ends_with_the_run(job):
         folder = Path(os.environ[workers.WORKERS]).parent
         assert folder.stat().st_mode & 0o077 == 0
         assert workers.handed_over("read_events", job | {"is_short": False}) is None
-        assert "Error: Reading" in by_the_runner(job | {"code": "earlier"}, ok=False)
         assert workers.handed_over("read_events", job | {"code": "earlier"})["status"] == 1
+        assert "Error: Reading" in by_the_runner(job | {"code": "earlier"}, ok=False)
         assert workers.handed_over("read_events", job) == {"log": "", "status": 0}
         started = our_workers()
     assert cache.load(job["output"]).source.tolist() == pd.read_csv("edges.csv").source.tolist()
@@ -63,5 +64,6 @@ def test_a_job_runs_by_itself_if_the_workers_are_gone(job):
     with workers.started(1):
         for own in our_workers():
             own.kill()
+        Path(os.environ[workers.WORKERS]).with_name(workers.READY).touch()
         by_the_runner(job)
     assert cache.is_whole(Path(job["output"]))

@@ -77,7 +77,7 @@ def exit_status(script: str, job: dict[str, Any]) -> int:
 def main(script: str) -> int:
     context, settings = map(json.loads, sys.stdin)
     job = context | {"settings": settings}
-    if (answer := handed_over(script, job)) is None:
+    if (answer := handed_over(script, job, waits=script not in WITHOUT_KERNELS)) is None:
         return exit_status(script, job)
     sys.stderr.write(answer["log"])
     return answer["status"]

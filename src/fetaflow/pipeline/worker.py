@@ -12,9 +12,11 @@ import threading
 import warnings
 from contextlib import redirect_stderr, suppress
 from importlib import import_module
+from pathlib import Path
 
 from fetaflow.pipeline.code_keys import EVERYTHING, sources
 from fetaflow.pipeline.runner import exit_status
+from fetaflow.pipeline.workers import READY
 
 _SOURCES = sorted(sources(EVERYTHING))
 
@@ -26,6 +28,7 @@ def main(descriptor: str, count: str, private: str) -> None:
     _end_with_the_run(private)
     with suppress(Exception):  # the first job meets the same fault, and reports it
         _warm_up(private)
+    Path(private, READY).touch()
     gc.freeze()
     gc.enable()
     for _ in range(int(count) - 1):

@@ -15,6 +15,7 @@ lazy import subprocess
 lazy import tempfile
 
 WORKERS = "FETAFLOW_WORKERS"  # the variable of the environment that has the socket's path
+READY = "ready"  # a file beside the socket
 UNDER_MEGABYTES = 5  # of input. A larger job has a process of its own, whose memory Snakemake can measure
 # A sum that BLAS splits among threads rounds differently for each number of them. Our own kernels' do not.
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
@@ -48,9 +49,14 @@ def started(count: int) -> Iterator[None]:
                 del os.environ[WORKERS]
 
 
-def handed_over(script: str, job: dict[str, Any]) -> dict[str, Any] | None:
-    """A worker's `log` of the job, and its exit `status`. None if this process must run the job itself."""
+def handed_over(script: str, job: dict[str, Any], waits: bool = True) -> dict[str, Any] | None:
+    """A worker's `log` of the job, and its exit `status`. None if this process must run the job itself.
+
+    Unless it `waits`, that is so too while the workers are still loading or compiling kernels.
+    """
     if not (job.get("is_short") and WORKERS in os.environ):
+        return None
+    if not (waits or Path(os.environ[WORKERS]).with_name(READY).exists()):
         return None
     with suppress(OSError, ValueError), socket.socket(socket.AF_UNIX) as connection:
         connection.connect(os.environ[WORKERS])
