@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array
-from .decorators import inlined
+from .decorators import inlined, wide
 from .term_tables import Terms
 
 # Under exponential decay all weights shrink alike, which cancels in a probability. So a weight is stored
@@ -104,7 +104,7 @@ def log2_decay(terms: Terms, term: int, nodes: Nodes, node: int, epoch: int) -> 
     """Of the exponential decay, in the epoch's units."""
     if nodes.last_link[node] < 0 and terms.settings[term].recency_rate:
         return -np.inf
-    stamp = halvings(terms, term, nodes.last_link[node], nodes.birth[node])
+    stamp = halvings(terms, term, wide(nodes.last_link[node]), wide(nodes.birth[node]))
     if terms.settings[term].activity_power:
         stamp += terms.settings[term].activity_power * np.log2(nodes.activity[term, node])
     return stamp - epoch * HALVINGS_PER_EPOCH

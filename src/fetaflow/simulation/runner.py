@@ -1,6 +1,7 @@
 """Setting up the growth kernel for a model, and turning its output into a history."""
 
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -35,13 +36,16 @@ lazy from fetaflow.history.live import LiveNetwork  # NetworkX is slow to import
 from .draft import Draft
 from .kernels.bands import band_starts, blank_bands, with_starts
 from .kernels.candidates import LIST
-from .kernels.growing import Schedule, advance, choice_at_hand, refresh_trees
+from .kernels.growing import Mixtures, Schedule, advance_for, choice_at_hand, refresh_effects, refresh_trees
+from .kernels.hub_trees import blank_hub_trees
 from .kernels.network import NOW, REQUEST, Matching, Network, Trees
 from .kernels.node_draws import RANDOM_TERM
 from .mixtures import mixtures
 
 _FIRST_TABLE_DEGREE = 64
 _LONGEST_TIME = 9e18
+# Between calls, Python can be interrupted. A row's cost varies widely, so their lengths go by the clock.
+_SECONDS_A_CALL, _MOST_ROWS_A_CALL = 0.1, 8192
 _BINS = 34  # of calibration: 0, and then each power of two
 _WALK_LISTS = {Sampler.TWO_STEP_WALK, Sampler.LINKED_NEIGHBOUR}
 
@@ -78,7 +82,7 @@ class Runner:
         )
         needed = [name for name, rows in by_operation.items() if (rows & is_drawn).any()]
         model.require_fitted(*needed)
-        number, times = {RANDOM: RANDOM_TERM}, [None, *(time for time, _ in model.switches)]
+        number, times = {RANDOM: RANDOM_TERM}, [None, *(since for since, _ in model.switches)]
         stops = [(clock or self._history).rows_between(*span)[1] for span in pairwise(times)]
         self._periods = [
             (stop, mixtures(model, since, needed, number))
@@ -100,6 +104,7 @@ class Runner:
             draft.roles, self._history.ticks, is_drawn, draft.given, timing, 0, probes, shares, tally
         )
         self._packs: dict[int, tuple[Any, Any]] = {}
+        self._rows_a_call = _MOST_ROWS_A_CALL
         self.is_compiled = Sampler.PYTHON not in self._samplers
         self._network = self._blank_network(needed, matching)
         tables = effect_tables(self._of_effects, population)
@@ -121,6 +126,7 @@ class Runner:
         in_tree, levels = np.flatnonzero(sampler == Sampler.SUM_TREE), tree_levels(nodes)
         state = blank_nodes(nodes, history.directed, len(sampler))
         of_term, sums = np.cumsum(sampler == Sampler.SUM_TREE) - 1, np.zeros((len(in_tree), levels[-1] + 1))
+        hubs = 64 + 8 * len(history) // nodes
         return Network(
             now=np.zeros(1, NOW),
             request=np.zeros(1, REQUEST),
@@ -141,9 +147,11 @@ class Runner:
             tops=np.zeros((0, 0)),
             sampler=sampler,
             trees=Trees(in_tree, of_term, np.zeros(len(in_tree), np.int64), levels, sums),
+            hub_trees=blank_hub_trees(nodes, len(sampler), hubs * ("inner" in needed)),
+            changed=np.zeros(2 ** nodes.bit_length() if "inner" in needed else 1, np.int32),
             ranks=blank_bands(nodes if matching or Sampler.UNIFORM_REJECTION in self._samplers else 0),
             matching=Matching(np.zeros(0, np.int64), np.zeros(0, np.int64), levels, np.zeros(0)),
-            unlinked=np.zeros((64 + 8 * len(history) // nodes, LIST + 1 + math.isqrt(nodes)), np.int32),
+            unlinked=np.zeros((hubs, LIST + 1 + math.isqrt(nodes)), np.int32),
             effect_term=np.cumsum(sampler == Sampler.EFFECTS) - 1,
             rejected=np.zeros(nodes, np.bool_),
             spare_nodes=np.empty(nodes + 2, np.int32),
@@ -165,6 +173,7 @@ class Runner:
         if self._of_effects and self._effects.tables.by_degree.shape[1] != degrees:
             by_degree = effect_tables(self._of_effects, population).by_degree
             self._effects = self._effects._replace(tables=self._effects.tables._replace(by_degree=by_degree))
+        network.hub_trees.owners["node"] = NOBODY  # their sums are of the old tables
         by_banded = getattr(terms, f"by_{self._banded.value}")
         starts = band_starts(by_banded[network.sampler == Sampler.DEGREE_BANDS])
         self._network = network._replace(
@@ -179,18 +188,24 @@ class Runner:
         for end, formulas in self._periods:
             while self._row < min(stop, end):
                 network = self._network
-                state = self._packed(network, self._effects, formulas, self._schedule)
-                self._row = advance(*state, self._row, int(min(stop, end)), self._rng)
+                self._advance(formulas, int(min(stop, end, self._row + self._rows_a_call)))
                 if network.request["is_open"][0]:
                     network.request[0].answer = self._draw_in_python(network)
                 elif network.now["largest_degree"][0] == (last_degree := network.by_banded.shape[1] - 1):
                     self._compile(2 * last_degree)
 
+    def _advance(self, formulas: Mixtures, stop: int) -> None:
+        effects = self._effects if self._of_effects else None
+        state, start = self._packed(self._network, effects, formulas, self._schedule), time.perf_counter()
+        self._row = advance_for(effects is not None)(*state, self._row, stop, self._rng)
+        rows = self._rows_a_call * (2 if time.perf_counter() - start < _SECONDS_A_CALL else 1 / 4)
+        self._rows_a_call = min(math.ceil(rows), _MOST_ROWS_A_CALL)
+
     def _packed(self, *state: Any) -> list[Any]:
         """Packing can take longer than a step of evolution, so each part is packed once."""
         for place, own in enumerate(state):
             if place not in self._packs or self._packs[place][0] is not own:
-                self._packs[place] = own, packed(own)
+                self._packs[place] = own, None if own is None else packed(own)
         return [pack for _, pack in self._packs.values()]
 
     @cached_property
@@ -214,7 +229,9 @@ class Runner:
         self._compile(self._network.by_banded.shape[1] - 1)
         population = self._population(self._network.by_banded.shape[1] - 1)
         self._effects.tables.numbers[:] = effect_tables(self._of_effects, population).numbers
-        refresh_trees(*self._packed(self._network, self._effects)[:2])
+        refresh_trees(packed(self._network))
+        if self._of_effects:
+            refresh_effects(packed(self._effects), int(self._network.acts.now["admitted"][0]))
         if not self.is_compiled:
             self._live.set_attributes(attributes)
 

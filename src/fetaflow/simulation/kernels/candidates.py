@@ -25,7 +25,7 @@ def links_to(network: Network, chooser: int, node: int, mirrored: bool) -> bool:
 
 
 @inlined
-def _is_neighbour(network: Network, choice: Choice, node: int) -> bool:
+def is_neighbour(network: Network, choice: Choice, node: int) -> bool:
     now = network.now[0]
     if network.is_plain and now.operation == NEW:  # its neighbours have gained a link since it came
         if network.nodes.last_link[node] < now.newcomers_row:
@@ -55,12 +55,13 @@ def allowed(network: Network, choice: Choice, node: int) -> bool:
     among, now = choice.among, network.now[0]
     if now.room:
         removes = now.operation == REMOVE
-        room = _neighbours(network, node, False) if removes else _strangers(network, node, choice.mirrored)
+        way = choice.mirrored and not removes
+        room = _neighbours(network, node, way) if removes else _strangers(network, node, way)
         if room < now.room:
             return False
     is_isolated = among.isolated != 0 and network.nodes.out_degree[node] == 0
-    is_neighbour = among.neighbours != 0 and node != choice.chooser and _is_neighbour(network, choice, node)
-    if not is_candidate(network.acts, choice, node, is_isolated, is_neighbour):
+    is_linked = among.neighbours != 0 and node != choice.chooser and is_neighbour(network, choice, node)
+    if not is_candidate(network.acts, choice, node, is_isolated, is_linked):
         return False
     return not now.act_stop or not _is_linked_to_fresh_end(network, choice, node)
 
@@ -78,11 +79,12 @@ def _is_linked_to_fresh_end(network: Network, choice: Choice, node: int) -> bool
 
 
 @inlined
-def nearly_full(network: Network, choice: Choice) -> bool:
+def nearly_full(network: Network, choice: Choice, most: int) -> bool:
     """Whether so few nodes are left to an inner link's chooser that listing them beats rejection sampling."""
     if network.now[0].operation != INNER or not choice.among.neighbours or choice.chooser == NOBODY:
         return False
-    return _strangers(network, choice.chooser, choice.mirrored) ** 2 <= network.acts.now[0].arrived
+    left = _strangers(network, choice.chooser, choice.mirrored)
+    return left <= most and left * left <= network.acts.now[0].arrived
 
 
 @called

@@ -3,7 +3,8 @@
 The template gives each act's shape. Its existing nodes are placeholders, and its newcomers stay as they are.
 """
 
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -79,10 +80,15 @@ class Schedule(NamedTuple):
     tally: Array  # by operation; degree or recency; bin; OBSERVED or DRAWN
 
 
-@kernel
-def advance(
+@cache
+def advance_for(has_effects: bool) -> Any:
+    """Effects take a third of the time to compile. Given `None` for them, numba leaves their branches out."""
+    return kernel(_advance, variant="with_effects_" * has_effects)
+
+
+def _advance(
     network: Network,
-    effects: Effects,
+    effects: Effects | None,
     mixtures: Mixtures,
     schedule: Schedule,
     first: int,
@@ -97,14 +103,14 @@ def advance(
     for row in range(first, stop):
         if not network.request[0].is_open:
             role, tick = wide(schedule.roles[row]), wide(schedule.tick[row])
-            if schedule.timing >= 0 and row >= max(schedule.given, 1):
+            if effects is not None and schedule.timing >= 0 and row >= max(schedule.given, 1):
                 draw_time(effects, acts, schedule.timing, row, role, tick, rng)
             keep_time(network, row, tick)
             while acts.now[0].arrived < acts.rules.founders:
                 add_node(network)
             begin_row(acts, role, row)
             admit_nodes(network)
-            if len(effects.tables.terms):
+            if effects is not None:
                 effect_state.set_clocks(effects, row, tick, row)
                 effect_state.admit(effects, acts)
             now.choice_row = row
@@ -130,7 +136,7 @@ def advance(
             add_node(network)
         sign = wide(-1 if event == Event.REMOVAL else 0 if event == Event.REPEAT else 1)
         change_link(network, source, target, sign)
-        if len(effects.tables.terms):
+        if effects is not None:
             effect_state.change_link(effects, source, target, sign)
         now.largest_degree = max(
             now.largest_degree, network.nodes.degree[source], network.nodes.degree[target]
@@ -155,7 +161,7 @@ def choice_at_hand(network: Network, roles: Array) -> Choice:
 
 @called
 def _draw_row(
-    network: Network, effects: Effects, mixtures: Mixtures, schedule: Schedule, rng: Generator
+    network: Network, effects: Effects | None, mixtures: Mixtures, schedule: Schedule, rng: Generator
 ) -> None:
     """Make the choices of `now.choice_row`, from `now.slot` on."""
     now, directed = network.now[0], network.acts.rules.directed
@@ -235,12 +241,14 @@ def _note_probe(network: Network, schedule: Schedule, choice: Choice, node: int)
     if len(schedule.probes):
         schedule.probes[now.draws_made, choice.slot, choice.row] = node
     if len(schedule.tally):
-        _tally(network, schedule.tally, node, wide(DRAWN), float(schedule.shares[choice.slot, choice.row]))
+        _tally(
+            network, schedule.tally, node, wide(DRAWN), np.float64(schedule.shares[choice.slot, choice.row])
+        )
         if now.draws_made == 0 and not is_other_order(choice.slot, network.acts.rules.directed):
             _tally(network, schedule.tally, choice.chosen, wide(OBSERVED), 1.0)
 
 
-@inlined
+@called
 def _tally(network: Network, tally: Array, node: int, column: int, share: float) -> None:
     """Count a node by degree and by recency, in bins that double in width."""
     now, nodes = network.now[0], network.nodes
@@ -249,7 +257,9 @@ def _tally(network: Network, tally: Array, node: int, column: int, share: float)
 
 
 @inlined
-def _draw(network: Network, effects: Effects, mixtures: Mixtures, choice: Choice, rng: Generator) -> int:
+def _draw(
+    network: Network, effects: Effects | None, mixtures: Mixtures, choice: Choice, rng: Generator
+) -> int:
     """A term by its weight, then a node by that term. A term whose total is zero acts as `random`."""
     now, request = network.now[0], network.request[0]
     if request.is_open:  # and answered by now
@@ -265,7 +275,7 @@ def _draw(network: Network, effects: Effects, mixtures: Mixtures, choice: Choice
     entry = start + (pick(mixtures.running_weight[start:stop], rng.random()) if stop - start > 1 else 0)
     term, accept = mixtures.term[entry], mixtures.accept[entry]
     while True:
-        if network.sampler[term] == Sampler.EFFECTS:
+        if effects is not None and network.sampler[term] == Sampler.EFFECTS:
             node = draw_by_effects(network, effects, term, choice, rng)
         else:
             node = draw_node(network, term, choice, rng)
@@ -283,10 +293,14 @@ def _draw(network: Network, effects: Effects, mixtures: Mixtures, choice: Choice
 
 
 @kernel
-def refresh_trees(network: Network, effects: Effects) -> None:
+def refresh_trees(network: Network) -> None:
     """Take up new tables."""
     for tree in range(len(network.trees.term)):
         for node in range(network.acts.now[0].arrived):
             refresh(network, tree, node)
-    for node in range(network.acts.now[0].admitted if len(effects.tables.terms) else 0):
+
+
+@kernel
+def refresh_effects(effects: Effects, admitted: int) -> None:
+    for node in range(admitted):
         effect_state.reweigh(effects, wide(node))

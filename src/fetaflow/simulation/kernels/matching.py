@@ -52,7 +52,7 @@ def _draw_first(network: Network, rng: Generator) -> int:
     rank = draw_leaf(matching.excess, matching.levels, rng.random())
     if rank == NOBODY:
         rank = int(rng.random() * ranks.end[1])
-    return member(ranks, network.nodes.degree[ranks.order[rank]], rng.random())
+    return member(ranks, wide(network.nodes.degree[ranks.order[rank]]), rng.random())
 
 
 @inlined

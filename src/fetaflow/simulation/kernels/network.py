@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from fetaflow.compiled.acts import Acts, is_fresh, mode_of, note_fresh_link
 from fetaflow.compiled.arrays import Array, record
@@ -10,7 +11,7 @@ from fetaflow.compiled.decorators import called, inlined, wide
 from fetaflow.compiled.graph import Graph, common_neighbours, fetch_link, toggle_link
 from fetaflow.compiled.prefetching import FITS_CACHE, prefetch
 from fetaflow.compiled.sum_tree import scale_tree, set_leaf
-from fetaflow.compiled.term_tables import Terms
+from fetaflow.compiled.term_tables import Sampler, Terms
 from fetaflow.compiled.weights import (
     Nodes,
     change_degree,
@@ -31,6 +32,7 @@ NOW = record(
         ("newcomers_row", np.int64),  # that of the newest node's first link
         ("largest_degree", np.int64),  # so far: it never falls
         ("hashed", np.int64),  # in a graph without lists: the rows whose links are in its hash table
+        ("changed", np.int64),  # the entries ever written to `Network.changed`
         # The draw at hand. In a group its row may be a later one.
         ("choice_row", np.int64),
         ("slot", np.int64),
@@ -54,6 +56,16 @@ class Trees(NamedTuple):
     epoch: Array
     levels: Array
     sums: Array
+
+
+class HubTrees(NamedTuple):
+    """See hub_trees.py."""
+
+    hubs: Array  # by term and direction, and by node
+    owners: Array  # by tree, as are the last two
+    levels: Array
+    sums: Array
+    masks: Array
 
 
 class Matching(NamedTuple):
@@ -87,6 +99,8 @@ class Network(NamedTuple):
     tops: Array  # by term and band: the largest weight
     sampler: Array  # by term
     trees: Trees
+    hub_trees: HubTrees
+    changed: Array  # a ring buffer of the nodes whose weights last changed; `~node` for one that lost a link
     ranks: Bands  # a band for each degree
     matching: Matching
     unlinked: Array  # for a few hubs that are linked to nearly all: the nodes that they are not
@@ -144,19 +158,26 @@ def fetch_node(network: Network, chooser: int, node: int) -> None:
 def change_link(network: Network, source: int, target: int, sign: int) -> None:
     """`sign` is 0 for a repeat."""
     nodes = network.nodes
-    _move_epochs(network, True)
+    _move_epochs(network, np.bool_(True))
     for end in (source, target):
         if sign >= 0:
             for tree in range(len(network.trees.term)):
                 note_link(network.terms, network.trees.term[tree], nodes, end, network.now[0].row)
             nodes.last_link[end] = network.now[0].row
-        before = network.banded[end]
+        _note_change(network, ~end if sign < 0 else end)
+        before = wide(network.banded[end])
         change_degree(nodes, end, end == target, sign, network.graph.directed)
         if not is_fresh(network.acts, end):
-            move(network.bands, end, before, network.banded[end])
+            move(network.bands, end, before, wide(network.banded[end]))
     note_fresh_link(network.acts, network.fresh_links, source, target, sign)
     if len(network.graph.pool) or len(network.trees.term) or len(network.ranks.order):
         _change_lists_and_trees(network, source, target, sign)
+
+
+@inlined
+def _note_change(network: Network, entry: int) -> None:
+    network.changed[network.now[0].changed & len(network.changed) - 1] = entry
+    network.now[0].changed += 1
 
 
 @called
@@ -169,6 +190,7 @@ def _change_lists_and_trees(network: Network, source: int, target: int, sign: in
         nodes.triangles[target] += sign * thirds
     for third in network.spare_nodes[:thirds]:
         nodes.triangles[third] += sign
+        _note_change(network, wide(third))
     for tree in range(len(network.trees.term)):
         refresh(network, tree, source)
         refresh(network, tree, target)
@@ -177,7 +199,7 @@ def _change_lists_and_trees(network: Network, source: int, target: int, sign: in
                 refresh(network, tree, wide(third))
     if len(network.ranks.order) and sign:
         for end in (source, target):
-            _rerank(network.ranks, network.matching, end, nodes.degree[end], sign)
+            _rerank(network.ranks, network.matching, end, wide(nodes.degree[end]), sign)
 
 
 @inlined
@@ -196,6 +218,19 @@ def present_weight(network: Network, term: int, node: int, epoch: int) -> float:
     )
 
 
+@inlined
+def is_under_bound(network: Network, term: int, node: int, rng: Generator) -> bool:
+    """Accept a node that was drawn by its leaf. Linear decay may have lowered its weight since."""
+    if network.sampler[term] != Sampler.SUM_TREE or network.terms.settings[term].slope == 0:
+        return True
+    tree = network.trees.of_term[term]
+    goal = rng.random() * network.trees.sums[tree, node]
+    if goal < present_weight(network, term, node, network.trees.epoch[tree]):
+        return True
+    refresh(network, tree, node)
+    return False
+
+
 @called
 def refresh(network: Network, tree: int, node: int) -> None:
     trees = network.trees
@@ -207,7 +242,7 @@ def refresh(network: Network, tree: int, node: int) -> None:
 @inlined
 def keep_time(network: Network, row: int, tick: int) -> None:
     network.now[0].row, network.now[0].tick = row, tick
-    _move_epochs(network, False)
+    _move_epochs(network, np.bool_(False))
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 This is rejection sampling: draw from the whole network, and reject a node that is not in the choice set. If
 that keeps happening, each rejected node is left out for the rest of the draw. The law is the same, and a
-chooser that is linked to nearly all the weight costs only as many tries as it has heavy neighbours.
+draw costs only as many tries as its chooser has heavy neighbours. If those are many, hub_trees.py takes over.
 """
 
 from numpy.random import Generator
@@ -19,12 +19,14 @@ from fetaflow.compiled.weights import epoch_at, inverse_ceiling, present_scale
 
 from .bands import member, sum_masses
 from .candidates import LENGTH, LIST, MOST_LISTED, allowed, list_unlinked, nearly_full
-from .network import Network, fetch_node, present_weight, refresh
+from .hub_trees import draw_stranger, tree_pays
+from .network import Network, fetch_node, is_under_bound, present_weight, refresh
 from .pair_draws import draw_by_pair
 
 RANDOM_TERM = 0
 _PLAIN_TRIES = 6
 _MEMBERS_A_TRY = 8
+_FEW_STRANGERS = 32  # with more, a hub's own tree is quicker than a list of them
 _OF_THE_NODE = (Sampler.DEGREE_BANDS, Sampler.SUM_TREE, Sampler.UNIFORM_REJECTION)
 
 
@@ -45,14 +47,17 @@ def _draw_otherwise(network: Network, term: int, choice: Choice, rng: Generator)
         return draw_by_pair(network, term, choice, rng)
     if not choice.among.everyone:
         return _draw_neighbour(network, term, choice, rng)
-    if nearly_full(network, choice):
+    settings = network.terms.settings[term]
+    if nearly_full(
+        network, choice, len(network.rejected) if settings.inverse or settings.uses_groups else _FEW_STRANGERS
+    ):
         row = network.unlinked[list_unlinked(network, choice)]
         return _draw_listed(network, term, choice, row[LIST : LIST + row[LENGTH]], rng)
     chooser = choice.chooser
-    if network.terms.settings[term].uses_groups and chooser_count(network.acts) > 1:
+    if settings.uses_groups and chooser_count(network.acts) > 1:
         return _draw_alike_to_any(network, term, choice, rng)
     # A group's members are listed a few at each try, so that a small group is soon drawn from directly.
-    by_group, listed, last = chooser != NOBODY and network.terms.settings[term].uses_groups, 0, chooser
+    by_group, listed, last = chooser != NOBODY and settings.uses_groups, 0, chooser
     node = _draw_from_all(network, term, choice, rng)
     while by_group and node != NOBODY and not _alike(network, term, choice, node):
         for _ in range(_MEMBERS_A_TRY):
@@ -142,11 +147,12 @@ def _try_bands(network: Network, term: int, choice: Choice, rng: Generator) -> i
 @called
 def _draw_bands_exactly(network: Network, term: int, choice: Choice, rng: Generator) -> int:
     count, chosen, rejected = network.tops.shape[1], NOBODY, 0
+    by_own_tree = tree_pays(network, term, choice, wide(_PLAIN_TRIES))
     masses, left_out = network.spare_numbers[:count], network.spare_numbers[count : 2 * count]
     for band in range(count):
         left_out[band] = 0
     sum_masses(network.bands, network.tops[term], left_out, masses)
-    while chosen == NOBODY and masses[-1] > 0:
+    while chosen == NOBODY and masses[-1] > 0 and not by_own_tree:
         band = pick(masses, rng.random())
         node = member(network.bands, band, rng.random())
         while network.rejected[node]:
@@ -155,39 +161,37 @@ def _draw_bands_exactly(network: Network, term: int, choice: Choice, rng: Genera
             network.rejected[node], network.spare_nodes[rejected] = True, node
             left_out[band] += 1
             rejected += 1
+            by_own_tree = tree_pays(network, term, choice, wide(1))
             sum_masses(network.bands, network.tops[term], left_out, masses)
         elif _accepts(network, term, band, node, rng):
             chosen = node
     for other in network.spare_nodes[:rejected]:
         network.rejected[other] = False
-    return chosen
+    return draw_stranger(network, term, choice, rng) if by_own_tree else chosen
 
 
 @called
 def _draw_from_tree(network: Network, tree: int, choice: Choice, rng: Generator) -> int:
     trees = network.trees
     sums, term, chosen, tries, left_out = trees.sums[tree], trees.term[tree], NOBODY, 0, 0
-    is_bound = network.terms.settings[term].slope != 0  # linear decay may have lowered a weight since
-    while chosen == NOBODY and sums[-1] > 0:
+    by_own_tree = False
+    while chosen == NOBODY and sums[-1] > 0 and not by_own_tree:
         node = draw_leaf(sums, trees.levels, rng.random())
         if node == NOBODY:
             continue
         fetch_node(network, choice.chooser, node)
         if not allowed(network, choice, node):
             tries += 1
+            by_own_tree = tries > _PLAIN_TRIES // 2 and tree_pays(network, term, choice, wide(1))
             if tries > _PLAIN_TRIES:
                 network.spare_nodes[left_out] = node
                 set_leaf(sums, trees.levels, node, 0.0)
                 left_out += 1
-        elif not is_bound or rng.random() * sums[node] < present_weight(
-            network, term, node, trees.epoch[tree]
-        ):
+        elif is_under_bound(network, term, node, rng):
             chosen = node
-        else:
-            refresh(network, tree, node)
     for other in network.spare_nodes[:left_out]:
         refresh(network, tree, wide(other))
-    return chosen
+    return draw_stranger(network, term, choice, rng) if by_own_tree else chosen
 
 
 @inlined
