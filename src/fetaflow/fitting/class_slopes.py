@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from fetaflow.compiled.arrays import Array
+from fetaflow.compiled.threads import parallel_map
 
 DOUBLING = math.log(2)
 _ROUNDING = 1e-9
@@ -34,20 +35,22 @@ class ClassSlopes:
 
     def move_to(self, logs: Array, centre: Array, weighted: Array) -> Array:
         """Take up other weights. Return the second derivatives there, summed as `weighted` says."""
-        ratios, curvatures = np.exp(logs - self._logs), np.zeros((len(logs), len(logs)))
-        for chunk in self._chunks():
+        ratios = np.exp(logs - self._logs)
+
+        def move(chunk: tuple[int, slice]) -> Array:
             was, slopes = self._centre[chunk], self.slopes[:, *chunk]
-            slopes /= np.where(was > 0, was, 1)
-            chosen = slopes > _ROUNDING
-            shares = chosen - slopes
-            shares /= 1 + (ratios - 1) @ shares
-            shares *= ratios[:, None]
-            np.subtract(chosen, shares, out=slopes)
-            mass = weighted[chunk] * centre[chunk]
-            curvatures += (slopes * mass) @ slopes.T + (shares * mass) @ shares.T - np.diag(shares @ mass)
-            slopes *= centre[chunk]
+            of_logs = slopes / np.where(was > 0, was, 1)
+            chosen = (of_logs > _ROUNDING).astype(float)
+            shares = np.subtract(chosen, of_logs, out=of_logs)
+            shares *= np.multiply.outer(ratios, 1 / (1 + (ratios - 1) @ shares))
+            chosen -= shares
+            np.multiply(chosen, centre[chunk], out=slopes)
+            # A node is in one class at most, so half of the second derivatives takes a single product.
+            return np.diag(slopes @ weighted[chunk]) / 2 - (slopes * weighted[chunk]) @ shares.T
+
+        half = sum(parallel_map(move, self._chunks(), centre.size), np.zeros((len(logs), len(logs))))
         self._logs, self._centre = logs, centre
-        return curvatures
+        return half + half.T
 
     def _chunks(self) -> Iterator[tuple[int, slice]]:
         for slot, changes in enumerate(self._centre):

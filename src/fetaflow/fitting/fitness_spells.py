@@ -1,21 +1,18 @@
 """A history as the fitness fit sees it: who was chosen at what degree, and how exposed each node was."""
 
-from itertools import pairwise
-
 import numpy as np
-import pandas as pd
 
 from fetaflow.compiled.arrays import Array
 from fetaflow.compiled.events import Event, is_event
+from fetaflow.compiled.threads import parallel_map
 from fetaflow.errors import FetaflowError
 from fetaflow.history.history import History
 from fetaflow.likelihood.choices import Choices, ChoiceSets
 from fetaflow.likelihood.kernels.exposure import exposures
-from fetaflow.likelihood.replays import weights_and_totals
-from fetaflow.likelihood.slots import change_probabilities, order_shares
+from fetaflow.likelihood.kernels.replay import TOTAL, WEIGHT
+from fetaflow.likelihood.replays import replays
+from fetaflow.likelihood.slots import change_probabilities, of_columns, order_shares
 from fetaflow.models import Term
-
-_WIDEST_RATES = 18.0  # the logarithm of the range of rates that one running sum may take
 
 
 class Spells:
@@ -33,19 +30,21 @@ class Spells:
             )
         removes = is_event(history.operation, Event.REMOVAL)
         self.can_be_zero = bool(history.directed or removes.any())
-        ends = np.stack([history.source, history.target])
         self.mirrored = fitness_is_mirrored(history)
-        counts = np.array([[self.mirrored], [not self.mirrored]]) | (not history.directed)  # source, target
-        steps = (counts * np.where(removes, -1, ~is_event(history.operation, Event.REPEAT))).T.ravel()
-        after = pd.Series(steps).groupby(ends.T.ravel()).cumsum().to_numpy()
-
-        order = np.argsort(ends.T.ravel(), kind="stable")  # each end of each change starts a spell
-        self.node, self.degree, self.start = ends.T.ravel()[order], after[order], order // 2 + 1
-        is_last, following = np.r_[np.diff(self.node) > 0, True], np.roll(order, -1)
-        self.stop = np.where(is_last, len(history), following // 2 + 1)
-        self.place = np.where(  # in what `exposures` returns
-            is_last, ends.size + self.node, following % 2 * len(history) + following // 2
-        )
+        # Each end of each change starts a spell.
+        self.node_bounds, rows = choices.incidence.start, choices.incidence.links
+        self.counts, is_last = np.diff(self.node_bounds), self.node_bounds[1:] - 1
+        nodes = np.arange(history.nodes, dtype=np.int32)
+        is_target = history.target[rows] == np.repeat(nodes, self.counts)
+        steps = (~is_event(history.operation, Event.REPEAT) - 2 * removes).astype(np.int8)[rows]
+        if history.directed:
+            steps *= is_target != self.mirrored
+        self.degree = steps.cumsum(dtype=np.int32)
+        self.degree -= np.repeat((self.degree - steps)[self.node_bounds[:-1]], self.counts)
+        self.start = rows + 1
+        self.stop = np.roll(self.start, -1)
+        self.place = np.roll(is_target * len(history) + rows, -1)  # in what `exposures` returns
+        self.stop[is_last], self.place[is_last] = len(history), len(rows) + np.arange(history.nodes)
 
         nodes, rows = chosen_by_fitness(choices)
         if not len(nodes):
@@ -54,12 +53,15 @@ class Spells:
             )
         self.scored = np.bincount(rows, minlength=len(history)) > 0
         self.times_chosen = np.bincount(nodes, minlength=history.nodes)
+        ending = np.empty(len(self.place) + history.nodes, np.int32)
+        ending[self.place] = np.arange(len(self.place), dtype=np.int32)
+        spells = ending[(history.target[rows] == nodes) * len(history) + rows]
         if history.acts == "group":  # a team is chosen before any of its links is added
             rows = np.maximum.accumulate(np.arange(len(history)) * history.starts_act)[rows]
-        keys, width = self.node.astype(np.int64) * (len(history) + 1) + self.start, len(history) + 1
-        self.chosen_degree = self.degree[
-            keys.searchsorted(nodes.astype(np.int64) * width + rows, "right") - 1
-        ]
+            late = np.arange(len(spells))
+            while len(late := late[self.start[spells[late]] > rows[late]]):
+                spells[late] -= 1
+        self.chosen_degree = self.degree[spells]
 
 
 def fitness_is_mirrored(history: History) -> bool:
@@ -89,34 +91,28 @@ def chosen_by_fitness(choices: Choices) -> tuple[Array, Array]:
 
 def choice_rates(choices: Choices, term: Term) -> tuple[Array, float]:
     """By slot and row, a choice's expected count over its total weight; and the log-likelihood."""
-    rates, value = np.zeros((len(choices.sets["inner"].size), len(choices.history))), 0.0
-    for operation in ("new", "inner"):
-        sets = choices.sets[operation]
-        if not (own := _by_fitness(choices.history, sets)).any():
-            continue
-        weights, totals = weights_and_totals(choices, operation, term)
-        others = np.ones(own.shape) if choices.history.directed else sets.blank()
-        probabilities = np.divide(weights, totals, out=others, where=own)
-        shares = np.divide(order_shares(probabilities), totals, out=np.zeros(own.shape), where=own)
-        rates[: len(own), sets.rows] = shares
-        value += np.log(change_probabilities(probabilities)).sum()
-    return rates, float(value)
+    rates = np.zeros((len(choices.sets["inner"].size), len(choices.history)))
+
+    def fill(operation: str) -> float:
+        sets, value = choices.sets[operation], 0.0
+        if not (by_fitness := _by_fitness(choices.history, sets)).any():
+            return value
+        blank = np.ones((1, 1)) if choices.history.directed else sets.blank()
+        for columns, found in replays(choices, operation, [term])[0].chunks:
+            own, totals = by_fitness[:, columns], found[0, :, TOTAL]
+            others = np.broadcast_to(of_columns(blank, columns), own.shape).copy()
+            probabilities = np.divide(found[0, :, WEIGHT], totals, out=others, where=own)
+            shares = np.divide(order_shares(probabilities), totals, out=np.zeros(own.shape), where=own)
+            rates[: len(own), sets.rows[columns]] = shares
+            value += float(np.log(change_probabilities(probabilities)).sum())
+        return value
+
+    return rates, sum(parallel_map(fill, ("inner", "new"), len(choices.history)))
 
 
 def spell_exposures(spells: Spells, rates: Array) -> Array:
-    """For each spell, the sum of the rates of the choices that were open to it.
-
-    Under ageing the rates fall by many orders of magnitude, and a running sum would lose the later ones. So
-    each stretch of rows with like rates gets a sum of its own.
-    """
-    choices, found = spells.choices, np.zeros(len(spells.node))
-    largest_to_come = np.maximum.accumulate(rates.sum(axis=0)[::-1])[::-1]
-    logs = np.log(largest_to_come[largest_to_come > 0])
-    cuts = np.flatnonzero(np.diff((logs[0] - logs) // _WIDEST_RATES)) + 1
-    for start, stop in pairwise([0, *cuts, len(logs)]):
-        scored = np.zeros_like(spells.scored)
-        scored[start:stop] = spells.scored[start:stop]
-        ended, last = exposures(choices.changes, choices.oriented_links, scored, rates, spells.mirrored)
-        # A later spell would get only this stretch's rounding error.
-        found += np.r_[ended.ravel(), last][spells.place].clip(min=0) * (spells.start < stop)
-    return found
+    """For each spell, the sum of the rates of the choices that were open to it."""
+    choices = spells.choices
+    ended, last = exposures(choices.changes, choices.oriented_links, spells.scored, rates, spells.mirrored)
+    found = np.concatenate([*ended, last]).take(spells.place)
+    return found.clip(min=0, out=found)

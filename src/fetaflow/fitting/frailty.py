@@ -7,13 +7,15 @@ undone by the totals, so Newton's method moves the rates too, by a smooth functi
 steps and its standard errors would both be far too small.
 """
 
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 lazy from scipy.sparse import csr_array
 lazy from scipy.special import gammaln
 
 from fetaflow.compiled.arrays import Array
+from fetaflow.compiled.packing import packed
 from fetaflow.errors import FetaflowError
 from fetaflow.likelihood.choices import Choices
 from fetaflow.models import Factor, Term
@@ -30,6 +32,7 @@ from .fitness_factors import (
     weights_for,
 )
 from .fitness_spells import Spells, choice_rates, spell_exposures
+from .kernels.spell_sums import EXPECTED, SpellSums, sum_spells
 
 ATTRIBUTE = "estimated_fitness"
 Z_95 = 1.959963984540054
@@ -39,6 +42,8 @@ _WALK_VARIANCES = np.geomspace(1e-3, 3, 400) ** 2
 _SHORT_STEP = 0.2  # the root mean square change in a choice's log weights
 _CLEAR_LOSS = 2.0
 _MOST_ROUNDS = 60
+_RATE_FEATURES = len(KNOTS) + 1
+_NODES_AT_ONCE = 1024  # their slopes stay in the processor's cache
 
 
 class Prior(NamedTuple):
@@ -77,16 +82,12 @@ class Frailty:
         ):
             raise FetaflowError("The formula gives no weight to a node that was chosen: change that factor.")
 
-        # The rates' features, by row: a hat at each knot, and the clock of ages.
+        # The rates' features are a hat at each knot, and the clock of ages: see kernels/spell_sums.py.
         shares, tick = np.linspace(0, 1, len(history)), spells.choices.changes.tick
-        self.clock = np.array(
-            [*(np.interp(shares, KNOTS, hat) for hat in np.eye(len(KNOTS))), tick / tick[-1]]
-        )
-        self.in_order_of_degree = np.argsort(spells.degree, kind="stable")
-        self.node_bounds = np.r_[0, np.bincount(spells.node).cumsum()]
-        self.degree_bounds = np.r_[0, np.bincount(spells.degree).cumsum()]
-        self.rows_left = len(history) - np.c_[spells.start, spells.stop]
-        self.rows_left_by_degree = self.rows_left[self.in_order_of_degree]
+        self.knot_rows = np.r_[shares.searchsorted(KNOTS[:-1]), len(history)]
+        knot = np.repeat(np.arange(len(KNOTS) - 1), np.diff(self.knot_rows))
+        rising = (shares - KNOTS[knot]) / np.diff(KNOTS)[knot]
+        self.clock = np.array([1 - rising, rising, tick / tick[-1]])
 
     def split(self, numbers: Array) -> list[Array]:
         return np.split(numbers, [len(self.by_degree.start)])
@@ -113,7 +114,7 @@ class Frailty:
                 is_short = last.is_fresh and last.size < _SHORT_STEP**2 * len(self.spells.chosen_degree)
                 trial = _Round(self, point, prior, last.curvature if is_short else None)
                 if is_short and trial.size > last.size / 10:  # it did change
-                    trial = _Round(self, point, prior)
+                    trial.solve(None)
                 gain = trial.value_under(last.precision) - last.value_under(last.precision)
                 last, share = (trial, 1.0) if gain > -_CLEAR_LOSS else (last, share / 2)
             return Step(lambda _: last.moved(share)[0], last.size)
@@ -152,10 +153,23 @@ class _Round:
     def __init__(
         self, problem: Frailty, old: Estimates, prior: Prior, curvature: _Curvature | None = None
     ) -> None:
-        self.problem, self.old, self.strength, self.is_fresh = problem, old, prior.strength, not curvature
-        self._differentiate(curvature)
-        self.precision, self.occam = self._precisions(_WALK_VARIANCES if prior.walks else _WALK_VARIANCES[:1])
-        numbers = np.r_[old.numbers, np.zeros(len(problem.clock))]
+        self.problem, self.old, self.prior, self.strength = problem, old, prior, prior.strength
+        self._evaluate()
+        self.solve(curvature)
+
+    def solve(self, curvature: _Curvature | None) -> None:
+        """Find the step, by an earlier round's curvature or else by its own."""
+        problem, old, means = self.problem, self.old, self.means
+        self.is_fresh, self.curvature = not curvature, curvature or self._curvature()
+        self.information = self.curvature.information
+        self.gradient = np.r_[
+            (problem.chosen_by_degree - self.expected_by_degree) @ self.by_degree,
+            (problem.spells.times_chosen - means * self.exposure) @ self.by_node,
+            (old.fitness - means) @ self.curvature.slopes[:, len(old.numbers) :],
+        ]
+        variances = _WALK_VARIANCES if self.prior.walks else _WALK_VARIANCES[:1]
+        self.precision, self.occam = self._precisions(variances)
+        numbers = np.r_[old.numbers, np.zeros(_RATE_FEATURES)]
         gradient = self.gradient - self.precision * numbers
 
         free, own = np.ones(len(numbers), bool), gradient[: len(old.numbers)]
@@ -170,7 +184,7 @@ class _Round:
     def value_under(self, precision: Array) -> float:
         return float(self.value - precision[: len(self.old.numbers)] @ self.old.numbers**2 / 2)
 
-    def _differentiate(self, curvature: _Curvature | None) -> None:
+    def _evaluate(self) -> None:
         problem, spells, fitness = self.problem, self.problem.spells, self.old.fitness
         chosen, (of_degree, of_node) = spells.times_chosen, problem.split(self.old.numbers)
         self.by_degree, self.by_node = (
@@ -179,75 +193,77 @@ class _Round:
         )
         logs = problem.by_node.logs(of_node)
         self.in_range = bool((np.abs(logs[np.isfinite(logs)]) < LARGEST_LOG).all())
-        node_weights = np.exp(logs.clip(-LARGEST_LOG, LARGEST_LOG)) * np.isfinite(logs)
+        self.node_weights = np.exp(logs.clip(-LARGEST_LOG, LARGEST_LOG)) * np.isfinite(logs)
         rates, value = choice_rates(
-            spells.choices.with_attribute(_BY_NODE, node_weights * fitness),
+            spells.choices.with_attribute(_BY_NODE, self.node_weights * fitness),
             Term((*problem.by_degree.factors(of_degree), Factor("attribute", (_BY_NODE,)))),
         )
-        weights = np.exp(problem.by_degree.logs(of_degree))[spells.degree] * node_weights[spells.node]
-        exposed = weights * spell_exposures(spells, rates)
+        self.rates, self.degree_weights = rates.sum(axis=0), np.exp(problem.by_degree.logs(of_degree))
+        self.exposed = exposed = spell_exposures(spells, rates)
+        exposed *= self.degree_weights.take(spells.degree)
+        exposed *= np.repeat(self.node_weights, spells.counts)
         by_degree = csr_array(
-            (exposed, spells.degree, problem.node_bounds), (len(chosen), len(self.by_degree))
+            (exposed, spells.degree, spells.node_bounds.astype(np.int32)), (len(chosen), len(self.by_degree))
         )
-        self.exposure = np.bincount(spells.node, exposed)
-        self.means = means = (chosen + self.strength) / (self.exposure + self.strength)
+        self.exposure = by_degree @ np.ones(len(self.by_degree))
+        self.means = (chosen + self.strength) / (self.exposure + self.strength)
+        self.expected_by_degree = self.means @ by_degree
         self.value = value - chosen @ np.log(fitness)
         self.value += gamma_log_likelihoods(chosen, self.exposure, self.strength).sum()
 
-        self.curvature = curvature or self._curvature(rates.sum(axis=0), weights, exposed, by_degree)
-        self.information = self.curvature.information
-        self.gradient = np.r_[
-            (problem.chosen_by_degree - means @ by_degree) @ self.by_degree,
-            (chosen - means * self.exposure) @ self.by_node,
-            (fitness - means) @ self.curvature.slopes[:, len(self.old.numbers) :],
-        ]
-
-    def _curvature(self, rates: Array, weights: Array, exposed: Array, node_by_degree: Any) -> _Curvature:
-        """For this alone, a spell's exposure is spread over its rows in proportion to their rates."""
-        problem, spells, clock, means = self.problem, self.problem.spells, self.problem.clock, self.means
-        # The rates are summed from the end, where they are smallest. Row k has the sums over the last k rows.
-        to_come = np.zeros((len(rates) + 1, len(clock)))
-        for feature, sums in zip(clock, to_come.T, strict=True):
-            sums[1:] = np.cumsum((rates * feature)[::-1])
-        plain = np.r_[np.cumsum(rates[::-1])[::-1], 0]
-        within = plain[spells.start] - plain[spells.stop]
-        density = np.minimum(np.divide(exposed, within, out=np.zeros_like(within), where=within > 0), weights)
-        expected = density * means[spells.node]
-
-        def over_time(values: Array, rows_left: Array, bounds: Array) -> Array:
-            signed = np.stack([values, -values], axis=1).ravel()
-            return (
-                csr_array((signed, rows_left.ravel(), 2 * bounds), (len(bounds) - 1, len(to_come))) @ to_come
-            )
-
-        node_by_time = over_time(density, problem.rows_left, problem.node_bounds)
-        degree_by_time = over_time(
-            expected[problem.in_order_of_degree], problem.rows_left_by_degree, problem.degree_bounds
-        )
-        entering, leaving = (
-            np.bincount(rows, expected, len(to_come)) for rows in (spells.start, spells.stop)
-        )
-        by_row = rates * np.cumsum(entering - leaving)[:-1]
-
-        # The features' second moments, less what fitness takes up.
-        by_degree, by_node = self.by_degree, self.by_node
-        slopes = np.hstack([node_by_degree @ by_degree, self.exposure[:, None] * by_node, node_by_time])
+    def _curvature(self) -> _Curvature:
+        """The features' second moments, less what fitness takes up."""
+        problem, by_degree, by_node, means = self.problem, self.by_degree, self.by_node, self.means
         degree, node = slice(by_degree.shape[1]), slice(by_degree.shape[1], len(self.old.numbers))
-        time = slice(node.stop, None)
-        moments = np.zeros((slopes.shape[1],) * 2)
-        moments[node] = (by_node.T * means) @ slopes
+        time, sums = slice(node.stop, None), self._blank_sums()
+        moments, taken = np.zeros((2, sums.slopes.shape[1], sums.slopes.shape[1]))
+        pack, scales = packed(sums), np.sqrt(means / (self.exposure + self.strength))
+        for first in range(0, len(means), _NODES_AT_ONCE):
+            own = slice(first, min(first + _NODES_AT_ONCE, len(means)))
+            sum_spells(pack, own.start, own.stop)
+            slopes = sums.slopes[own]
+            slopes[:, node] = self.exposure[own, None] * by_node[own]
+            moments[node] += (by_node[own] * means[own, None]).T @ slopes
+            scaled = slopes * scales[own, None]
+            taken += scaled.T @ scaled
         moments[:, node] = moments[node].T
-        moments[degree, degree] = (by_degree.T * (means @ node_by_degree)) @ by_degree
-        moments[degree, time] = by_degree.T @ degree_by_time
+        moments[degree, degree] = (by_degree.T * self.expected_by_degree) @ by_degree
+        moments[degree, time] = by_degree.T @ sums.degree_by_time
         moments[time, degree] = moments[degree, time].T
-        moments[time, time] = (clock * by_row) @ clock.T
-        scaled = slopes * np.sqrt(means / (self.exposure + self.strength))[:, None]
-        return _Curvature(moments - scaled.T @ scaled, slopes, self.exposure)
+        by_row = self.rates * sums.by_row[:-1, EXPECTED].cumsum()
+        for knot, (first, stop) in enumerate(pairwise(problem.knot_rows), node.stop):
+            clock, features = problem.clock[:, first:stop], [knot, knot + 1, -1]
+            moments[np.ix_(features, features)] += (clock * by_row[first:stop]) @ clock.T
+        return _Curvature(moments - taken, sums.slopes, self.exposure)
+
+    def _blank_sums(self) -> SpellSums:
+        spells, features = self.problem.spells, csr_array(self.by_degree)
+        by_row = np.zeros((len(self.rates) + 1, EXPECTED + 1))
+        # The rates are summed from the end, where they are smallest.
+        np.multiply(self.problem.clock.T, self.rates[:, None], out=by_row[:-1, :EXPECTED])
+        np.cumsum(by_row[::-1], axis=0, out=by_row[::-1])
+        return SpellSums(
+            spells.node_bounds,
+            spells.degree,
+            spells.start,
+            spells.stop,
+            self.exposed,
+            self.degree_weights,
+            self.node_weights,
+            self.means,
+            features.indptr,
+            features.indices,
+            features.data,
+            self.problem.knot_rows,
+            by_row,
+            np.zeros((len(self.means), len(self.old.numbers) + _RATE_FEATURES)),
+            np.zeros((len(self.by_degree), _RATE_FEATURES)),
+        )
 
     def _precisions(self, variances: Array) -> tuple[Array, float]:
         """The precisions, with the walk's at its greatest marginal likelihood; and its log Occam factor."""
         problem = self.problem
-        rates = np.full(len(problem.clock), 1e-3)
+        rates = np.full(_RATE_FEATURES, 1e-3)
         precision = np.r_[problem.by_degree.precision, problem.by_node.precision, rates]
         if not (walk := np.isnan(precision)).any():
             return precision, 0.0

@@ -1,7 +1,6 @@
 """Setting up the growth kernel for a model, and turning its output into a history."""
 
 import math
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -31,6 +30,7 @@ from fetaflow.models.formula import RANDOM
 from fetaflow.models.kinds import compile_terms, kind_of
 from fetaflow.models.model import OPERATIONS
 from fetaflow.models.population import Population
+from fetaflow.progress import Pace
 lazy from fetaflow.history.live import LiveNetwork  # NetworkX is slow to import
 
 from .draft import Draft
@@ -44,8 +44,6 @@ from .mixtures import mixtures
 
 _FIRST_TABLE_DEGREE = 64
 _LONGEST_TIME = 9e18
-# Between calls, Python can be interrupted. A row's cost varies widely, so their lengths go by the clock.
-_SECONDS_A_CALL, _MOST_ROWS_A_CALL = 0.1, 8192
 _BINS = 34  # of calibration: 0, and then each power of two
 _WALK_LISTS = {Sampler.TWO_STEP_WALK, Sampler.LINKED_NEIGHBOUR}
 
@@ -82,7 +80,7 @@ class Runner:
         )
         needed = [name for name, rows in by_operation.items() if (rows & is_drawn).any()]
         model.require_fitted(*needed)
-        number, times = {RANDOM: RANDOM_TERM}, [None, *(since for since, _ in model.switches)]
+        number, times = {RANDOM: RANDOM_TERM}, [None, *(time for time, _ in model.switches)]
         stops = [(clock or self._history).rows_between(*span)[1] for span in pairwise(times)]
         self._periods = [
             (stop, mixtures(model, since, needed, number))
@@ -104,7 +102,7 @@ class Runner:
             draft.roles, self._history.ticks, is_drawn, draft.given, timing, 0, probes, shares, tally
         )
         self._packs: dict[int, tuple[Any, Any]] = {}
-        self._rows_a_call = _MOST_ROWS_A_CALL
+        self._pace = Pace()
         self.is_compiled = Sampler.PYTHON not in self._samplers
         self._network = self._blank_network(needed, matching)
         tables = effect_tables(self._of_effects, population)
@@ -186,20 +184,18 @@ class Runner:
 
     def run_to(self, stop: int) -> None:
         for end, formulas in self._periods:
-            while self._row < min(stop, end):
-                network = self._network
-                self._advance(formulas, int(min(stop, end, self._row + self._rows_a_call)))
-                if network.request["is_open"][0]:
-                    network.request[0].answer = self._draw_in_python(network)
-                elif network.now["largest_degree"][0] == (last_degree := network.by_banded.shape[1] - 1):
-                    self._compile(2 * last_degree)
+            for _, span_stop in self._pace.spans(self._row, int(min(stop, end))):
+                while self._row < span_stop:
+                    self._advance(formulas, span_stop)
 
     def _advance(self, formulas: Mixtures, stop: int) -> None:
-        effects = self._effects if self._of_effects else None
-        state, start = self._packed(self._network, effects, formulas, self._schedule), time.perf_counter()
+        network, effects = self._network, self._effects if self._of_effects else None
+        state = self._packed(network, effects, formulas, self._schedule)
         self._row = advance_for(effects is not None)(*state, self._row, stop, self._rng)
-        rows = self._rows_a_call * (2 if time.perf_counter() - start < _SECONDS_A_CALL else 1 / 4)
-        self._rows_a_call = min(math.ceil(rows), _MOST_ROWS_A_CALL)
+        if network.request["is_open"][0]:
+            network.request[0].answer = self._draw_in_python(network)
+        elif network.now["largest_degree"][0] == (last_degree := network.by_banded.shape[1] - 1):
+            self._compile(2 * last_degree)
 
     def _packed(self, *state: Any) -> list[Any]:
         """Packing can take longer than a step of evolution, so each part is packed once."""

@@ -10,13 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fetaflow.compiled.acts import Choice, Rules, mode_of
-from fetaflow.compiled.arrays import Array, record
-from fetaflow.compiled.decorators import inlined, kernel, wide
+from fetaflow.compiled.arrays import Array, aligned_zeros, record
+from fetaflow.compiled.decorators import called, inlined, kernel, wide
 from fetaflow.compiled.events import NOBODY
+from fetaflow.compiled.prefetching import FITS_CACHE, prefetch
 
 from .oriented_links import OrientedLinks, arc, owner_and_place, owns
 from .replay import Change, Changes, replay, tail_and_head
 
+_WIDEST_RATES = 1e-8  # the range of rates that one running sum may take
+_MOST_FETCHED = 6
+_FAR, _MIDDLE, _NEAR = 24, 12, 4  # rows ahead
 _NODE = record(
     [
         ("own", np.float64),  # its part as a chooser, and what its neighbours have pushed to it
@@ -30,6 +34,7 @@ _NODE = record(
 class _Exposure(NamedTuple):
     links: OrientedLinks
     rates: Array
+    restarts: Array  # by row
     is_there: Array  # by arc
     nodes: Array
     everyone: Array  # by mode
@@ -38,6 +43,11 @@ class _Exposure(NamedTuple):
     ended: Array
 
     def prepare(self, changes: Changes, change: Change) -> None:
+        if len(self.nodes) >= FITS_CACHE and change.row + _FAR < len(changes.source):
+            _fetch(self, changes.source, change.row)
+            _fetch(self, changes.target, change.row)
+        if self.restarts[change.row]:
+            _restart(self, change.acts.now[0].admitted_before, change.acts.now[0].arrived)
         for node in range(change.acts.now[0].admitted_before, change.acts.now[0].admitted):
             self.nodes[node].at_spell_start = _so_far(self, wide(node))
 
@@ -82,13 +92,53 @@ def exposures(
     `rates` are by slot and row. The scored rows must add links, and all be `mirrored` or not. Returns the
     exposure in the spells that each change ends, for its source and its target; and in each last spell.
     """
-    nodes, is_there = np.zeros(len(links.touches), _NODE), np.zeros(2 * len(links.far_end), np.bool_)
+    nodes, is_there = aligned_zeros(len(links.touches), _NODE), np.zeros(2 * len(links.far_end), np.bool_)
+    ended = np.zeros((2, len(scored)))
     tracker = _Exposure(
-        links, rates, is_there, nodes, np.zeros(2), changes.rules, mirrored, np.zeros((2, len(scored)))
+        links, rates, _restarts(rates), is_there, nodes, np.zeros(2), changes.rules, mirrored, ended
     )
     admitted, last = replay(changes, scored, tracker, len(nodes)), np.zeros(len(nodes))
     _last_spells(tracker, last[:admitted])
     return tracker.ended, last
+
+
+def _restarts(rates: Array) -> Array:
+    """Under ageing the rates fall by many orders of magnitude, and a running sum would lose the later ones.
+
+    So each stretch of rows with like rates starts the sums afresh.
+    """
+    largest_to_come = np.maximum.accumulate(rates.sum(axis=0)[::-1])
+    restarts, level = np.zeros(len(largest_to_come), np.bool_), largest_to_come[-1]
+    while 0 < (level := level * _WIDEST_RATES) < np.inf and (
+        later := largest_to_come.searchsorted(level, "right")
+    ):
+        restarts[-later] = True
+    return restarts
+
+
+@called
+def _restart(tracker: _Exposure, admitted: int, arrived: int) -> None:
+    """Set every sum to 0. What an open spell has had so far is kept in where it started."""
+    nodes = tracker.nodes
+    for node in range(admitted):
+        nodes[node].at_spell_start = min(nodes[node].at_spell_start - _so_far(tracker, node), 0.0)
+    for node in range(arrived):
+        nodes[node].own = nodes[node].to_neighbours = 0.0
+    tracker.everyone[0] = tracker.everyone[1] = 0.0
+
+
+@inlined
+def _fetch(tracker: _Exposure, ends: Array, row: int) -> None:
+    """Prefetch in three stages: a later row's end, its list of links, and their far ends."""
+    links = tracker.links
+    prefetch(tracker.nodes, ends[row + _FAR])
+    prefetch(links.start, ends[row + _FAR])
+    prefetch(links.touches, ends[row + _FAR])
+    prefetch(links.far_end, links.start[ends[row + _MIDDLE]])
+    prefetch(tracker.is_there, 2 * links.start[ends[row + _MIDDLE]])
+    first = links.start[ends[row + _NEAR]]
+    for link in range(first, first + min(tracker.nodes[ends[row + _NEAR]].appeared, _MOST_FETCHED)):
+        prefetch(tracker.nodes, links.far_end[link])
 
 
 @kernel
