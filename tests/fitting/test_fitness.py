@@ -7,6 +7,9 @@ from fitting.fitness_worlds import world
 from histories import SHAPES, random_history
 
 import fetaflow as ff
+from fetaflow.fitting.fitness_factors import KNOTS
+from fetaflow.fitting.fitness_spells import Spells, spell_exposures
+from fetaflow.fitting.frailty import Frailty, Prior, _Round
 from fetaflow.likelihood.kernels.exposure import exposures
 
 
@@ -34,6 +37,41 @@ def test_exposure_counts_just_the_choices_that_a_node_was_open_to(shape, directe
     ended, last = exposures(choices.changes, choices.oriented_links, scored, rates)
     total = last + np.bincount(np.r_[history.source, history.target], ended.ravel())
     assert total.tolist() == pytest.approx([expected[name] for name in history.names], abs=1e-9)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_late_spell_keeps_its_exposure_where_the_rates_fall_steeply(shape, directed):
+    history = random_history(shape, 2, directed)
+    spells, rates = Spells(ff.extract_choices(history)), np.zeros((4, len(history)))
+    nodes = history.names[np.repeat(np.arange(history.nodes), spells.counts)]
+    expected = np.zeros(len(nodes))
+    for state, _, orders in oracle.walk(history):
+        if spells.scored[state.row]:
+            is_open = (spells.start <= state.row) & (state.row < spells.stop)
+            by_slot = [choice for same_place in zip(*orders, strict=True) for choice in same_place]
+            for slot, (_, _, among, _) in enumerate(by_slot):
+                rates[slot, state.row] = 0.1**state.row
+                expected += rates[slot, state.row] * (is_open & nodes.isin(among))
+    scale = 0.1**spells.start  # of the rates that a spell can meet
+    assert (spell_exposures(spells, rates) / scale).tolist() == pytest.approx(expected / scale, abs=1e-6)
+
+
+def test_the_compiled_slopes_are_sums_over_each_spells_rows():
+    history = bianconi_barabasi(60, 0, outer={"new": 2, "inner": 2})
+    problem = Frailty(ff.extract_choices(history), None)
+    found, spells = _Round(problem, problem.start, Prior(4.0)), problem.spells
+    hats = [np.interp(np.linspace(0, 1, len(history)), KNOTS, hat) for hat in np.eye(len(KNOTS))]
+    clock = np.c_[*hats, history.ticks / history.ticks[-1]]
+    expected = np.zeros_like(found.curvature.slopes)
+    for spell, node in enumerate(np.repeat(np.arange(history.nodes), spells.counts)):
+        rows, degree = slice(spells.start[spell], spells.stop[spell]), spells.degree[spell]
+        if found.rates[rows].any():
+            by_time = np.average(clock[rows], axis=0, weights=found.rates[rows])
+            expected[node] += (
+                found.exposed[spell] * np.r_[found.by_degree[degree], found.by_node[node], by_time]
+            )
+    np.testing.assert_allclose(found.curvature.slopes, expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(3))

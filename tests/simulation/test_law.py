@@ -225,6 +225,14 @@ def test_the_newcomer_loops_draw_two_newcomers_by_the_oracles_law(formula):
     assert_follows(drawn, law)
 
 
+@pytest.mark.parametrize("formula", NEWCOMER_LOOPS)
+def test_the_newcomer_loops_grow_the_same_network_however_their_spans_fall(formula, monkeypatch):
+    settings = {"nodes": 300, "outer": {"new": {1: 0.5, 5: 0.5}}, "attributes": {"fitness": "uniform"}}
+    whole = ff.grow(formula, **settings, seed=0)
+    monkeypatch.setattr("fetaflow.simulation.newcomers_only._FIRST_SPAN", 1)
+    assert ff.grow(formula, **settings, seed=0).target.tolist() == whole.target.tolist()
+
+
 @pytest.mark.parametrize("exponent", [0.4, 1.2])
 def test_a_long_growth_by_newcomers_is_fitted_by_the_law_that_made_it(exponent):
     history = ff.grow(f"degree**{exponent}", nodes=60_000, outer={"new": {1: 0.6, 4: 0.39, 30: 0.01}}, seed=0)

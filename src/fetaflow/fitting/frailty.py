@@ -14,7 +14,7 @@ import numpy as np
 lazy from scipy.sparse import csr_array
 lazy from scipy.special import gammaln
 
-from fetaflow.compiled.arrays import Array
+from fetaflow.compiled.arrays import Array, aligned_zeros
 from fetaflow.compiled.packing import packed
 from fetaflow.errors import FetaflowError
 from fetaflow.likelihood.choices import Choices
@@ -238,7 +238,9 @@ class _Round:
 
     def _blank_sums(self) -> SpellSums:
         spells, features = self.problem.spells, csr_array(self.by_degree)
-        by_row = np.zeros((len(self.rates) + 1, EXPECTED + 1))
+        by_row = aligned_zeros((len(self.rates) + 1) * (EXPECTED + 1), np.dtype(float)).reshape(
+            -1, EXPECTED + 1
+        )
         # The rates are summed from the end, where they are smallest.
         np.multiply(self.problem.clock.T, self.rates[:, None], out=by_row[:-1, :EXPECTED])
         np.cumsum(by_row[::-1], axis=0, out=by_row[::-1])

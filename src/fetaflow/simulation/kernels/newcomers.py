@@ -3,6 +3,7 @@
 No weight in a newcomer's choice set changes while it chooses, so it draws from the network as it was before
 it came, and rejects a node that it has drawn already. Each loop returns the row reached. Where a hub makes it
 reject too much it stops early, and the general loop takes over; the law is the same either way.
+A loop can be called for one span of whole newcomers after another: `now` carries its counts over.
 """
 
 from copy import deepcopy
@@ -11,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fetaflow.compiled.arrays import Array
+from fetaflow.compiled.arrays import Array, record
 from fetaflow.compiled.decorators import inlined, kernel, wide
 from fetaflow.compiled.events import Event
 from fetaflow.compiled.prefetching import FITS_CACHE, prefetch
@@ -22,6 +23,7 @@ from fetaflow.compiled.weights import linear_decay
 from .bands import Bands, band_starts, cross, enter, sum_masses, with_starts
 
 LONGEST_RUN = 64  # links of one newcomer
+NOW = record([("nodes", np.int64), ("rejected", np.int64)])
 _WIDEST_RATIO = 1.3
 _NODE_BITS = 32
 _ONE_LINK = 1 << _NODE_BITS
@@ -54,13 +56,13 @@ def attach_by_link_ends(
     target: Array,
     events: Array,
     first: int,
-    nodes: int,
+    now: Array,
     decay: float,
     rng: Generator,
     ahead: Generator,
 ) -> int:
     """An end of an earlier link: any for `degree`, or a recent one for `activity`, which has a `decay`."""
-    rejected, run_start, reach = 0, first, 0.0
+    nodes, rejected, run_start, reach = now[0].nodes, now[0].rejected, first, 0.0
     for row in range(first, len(events)):
         if events[row] == Event.ARRIVAL:
             nodes, run_start = nodes + 1, row
@@ -79,6 +81,7 @@ def attach_by_link_ends(
                 break
             rejected += 1
         source[row], target[row] = nodes - 1, node
+    now[0].nodes, now[0].rejected = nodes, rejected
     return len(events)
 
 
@@ -88,7 +91,9 @@ def attach_by_aged_ends(
     target: Array,
     events: Array,
     first: int,
+    now: Array,
     runs: Array,
+    widest: int,
     term: Terms,
     rng: Generator,
     ahead: Generator,
@@ -98,13 +103,10 @@ def attach_by_aged_ends(
     Both ends of a link are at least as old as the newcomer that made it. So draw an earlier newcomer by a
     bound on its decay, then an end of one of its links, and accept that by its own weight over the bound.
     """
-    settings, widest, newest = term.settings[0], 1, 0
-    for node in range(1, len(runs) - 1):
-        widest = max(widest, runs[node + 1] - runs[node])
-        newest += runs[node] < first
+    settings, newest = term.settings[0], now[0].nodes - 1
     decay = settings.age_rate * np.log(2)
     horizon = int((1 - settings.floor) / settings.slope) + 1 if settings.slope else len(runs)
-    rejected, run_start, young, reach = 0, first, 0, 0.0
+    rejected, run_start, young, reach = now[0].rejected, first, 0, 0.0
     prefetching = len(runs) >= FITS_CACHE and not decay
     for row in range(first, len(events)):
         if events[row] == Event.ARRIVAL:
@@ -137,6 +139,7 @@ def attach_by_aged_ends(
                     break
             rejected += 1
         source[row], target[row] = newest, node
+    now[0].nodes, now[0].rejected = newest + 1, rejected
     return len(events)
 
 
@@ -156,36 +159,34 @@ class _ByDegree(NamedTuple):
     drawn: Array  # the places that the newest node has drawn
 
 
-def attach_by_degree(
-    source: Array, target: Array, events: Array, first: int, degree: Array, by_degree: Array, rng: Generator
-) -> int:
+def by_degree_state(degree: Array, nodes_to_come: int, by_degree: Array) -> _ByDegree:
     """`degree` is that of the nodes so far, and `by_degree` a table of weights that reaches past it."""
     starts, nodes = band_starts(by_degree[None], _WIDEST_RATIO), np.argsort(-degree, kind="stable")
-    entries = np.empty(len(degree) + np.count_nonzero(events[first:] == Event.ARRIVAL.value), np.int64)
+    entries = np.empty(len(degree) + nodes_to_come, np.int64)
     entries[: len(degree)] = degree[nodes] * _ONE_LINK + nodes
     end, none = np.searchsorted(-degree[nodes], -starts, side="right"), np.zeros(0, np.int32)
-    state = _ByDegree(
+    return _ByDegree(
         with_starts(Bands(none, end, entries, none), starts, len(by_degree)),
         by_degree,
         np.maximum.reduceat(by_degree, starts),
         np.zeros(len(starts) + 1),
         np.empty(LONGEST_RUN, np.int64),
     )
-    return _attach_by_degree(source, target, events, first, state, rng, running_ahead(rng))
 
 
 @kernel
-def _attach_by_degree(
+def attach_by_degree(
     source: Array,
     target: Array,
     events: Array,
     first: int,
+    now: Array,
     state: _ByDegree,
     rng: Generator,
     ahead: Generator,
 ) -> int:
     bands, by_degree, tops, masses, drawn = state
-    rejected, run_start, used = 0, first, 1
+    rejected, run_start, used = now[0].rejected, first, 1
     for row in range(first, len(events)):
         if events[row] == Event.ARRIVAL:
             while bands.end[used] > 0:
@@ -207,6 +208,7 @@ def _attach_by_degree(
         source[row], target[row], drawn[row - run_start] = bands.end[0], node, place
         if row + 1 == len(events) or events[row + 1] != Event.FURTHER_LINK:
             _finish_arrival(bands, drawn, row + 1 - run_start)
+    now[0].rejected = rejected
     return len(events)
 
 
