@@ -171,7 +171,6 @@ class Runner:
         if self._of_effects and self._effects.tables.by_degree.shape[1] != degrees:
             by_degree = effect_tables(self._of_effects, population).by_degree
             self._effects = self._effects._replace(tables=self._effects.tables._replace(by_degree=by_degree))
-        network.hub_trees.owners["node"] = NOBODY  # their sums are of the old tables
         by_banded = getattr(terms, f"by_{self._banded.value}")
         starts = band_starts(by_banded[network.sampler == Sampler.DEGREE_BANDS])
         self._network = network._replace(
@@ -226,6 +225,7 @@ class Runner:
         population = self._population(self._network.by_banded.shape[1] - 1)
         self._effects.tables.numbers[:] = effect_tables(self._of_effects, population).numbers
         refresh_trees(packed(self._network))
+        self._network.hub_trees.owners["node"] = NOBODY  # their sums are of the old weights
         if self._of_effects:
             refresh_effects(packed(self._effects), int(self._network.acts.now["admitted"][0]))
         if not self.is_compiled:

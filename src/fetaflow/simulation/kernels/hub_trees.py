@@ -12,6 +12,7 @@ from fetaflow.compiled.acts import Choice, mode_of
 from fetaflow.compiled.arrays import record
 from fetaflow.compiled.decorators import called, inlined, wide
 from fetaflow.compiled.events import NOBODY
+from fetaflow.compiled.prefetching import prefetch
 from fetaflow.compiled.sum_tree import draw_leaf, scale_tree, set_leaf, tree_levels
 from fetaflow.compiled.term_tables import Sampler
 from fetaflow.compiled.weights import epoch_scale
@@ -22,6 +23,7 @@ from .network import HubTrees, Network, is_under_bound
 _BLOCK = 8  # nodes, whose weights share a cache line
 _LEAST_TRIES = 4096  # that a hub loses before it gets a tree
 _CHANGES_A_TRY = 4  # catching up with so many takes about as long as a rejection
+_AHEAD = 12  # changes
 _HUB = record([("tries", np.int32), ("tree", np.int32)])
 # Whose tree it is, and the counts with which it last caught up.
 _OWNER = record([(name, np.int64) for name in ("node", "kind", "changed", "admitted", "epoch")])
@@ -125,12 +127,16 @@ def _catch_up(network: Network, term: int, choice: Choice) -> int:
     if tree == NOBODY:
         tree = _take_tree(network, term, choice)
     hub, owner = trees.hubs[_kind(term, choice), choice.chooser], trees.owners[tree]
-    epoch = (
-        network.trees.epoch[network.trees.of_term[term]] if network.sampler[term] == Sampler.SUM_TREE else 0
-    )
+    has_leaves = network.sampler[term] == Sampler.SUM_TREE
+    epoch = network.trees.epoch[network.trees.of_term[term]] if has_leaves else 0
     if owner.admitted and epoch != owner.epoch:
         scale_tree(trees.sums[tree], trees.levels, epoch_scale(epoch - owner.epoch))
     for place in range(owner.changed, now.changed):
+        later = network.changed[place + _AHEAD & len(network.changed) - 1]
+        prefetch(trees.masks[tree], later)
+        prefetch(trees.sums[tree], later // _BLOCK)
+        if has_leaves:
+            prefetch(network.trees.sums[network.trees.of_term[term]], later)
         entry = wide(network.changed[place & len(network.changed) - 1])
         node = ~entry if entry < 0 else entry
         if node < owner.admitted and (entry < 0 or not trees.masks[tree, node]):
