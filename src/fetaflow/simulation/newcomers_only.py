@@ -59,7 +59,7 @@ def attach_newcomers(draft: Draft, model: Model, rng: np.random.Generator) -> in
         table = degree_table(term, Basis.DEGREE, population)
     except ExtremeWeightsError:  # perhaps only at degrees that will never be reached
         return first
-    state = by_degree_state(degree, np.count_nonzero(drawn == Event.ARRIVAL.value), table)
+    state = by_degree_state(degree, int(np.count_nonzero(drawn == Event.ARRIVAL.value)), table)
     return _in_spans(attach_by_degree, draft, start.nodes, state, rng, running_ahead(rng))
 
 
