@@ -106,6 +106,10 @@ class Frailty:
     def climb(self, start: Estimates, prior: Prior, tolerance: float) -> Peak:
         last, share = _Round(self, start, prior), 1.0
 
+        def is_stuck() -> bool:
+            """The peak lies beyond the range of weights, so no number of steps would reach it."""
+            return share < 1 and not last.in_range
+
         def step_from(point: Estimates) -> Step[Estimates]:
             """A step that clearly lost is taken again, half as far."""
             nonlocal last, share
@@ -117,10 +121,10 @@ class Frailty:
                     trial.solve(None)
                 gain = trial.value_under(last.precision) - last.value_under(last.precision)
                 last, share = (trial, 1.0) if gain > -_CLEAR_LOSS else (last, share / 2)
-            return Step(lambda _: last.moved(share)[0], last.size)
+            return Step(lambda _: last.moved(share)[0], 0.0 if is_stuck() else last.size)
 
         converged = ascend(start, step_from, tolerance, _MOST_ROUNDS).converged
-        return last.peak(converged)
+        return last.peak(converged and not is_stuck())
 
     def term_and_attributes(self, peak: Peak, whole: Choices) -> tuple[Term, dict[str, Array]]:
         """The weights as a model's term, with what it needs of the nodes of a history that may be longer."""
