@@ -30,12 +30,14 @@ from fetaflow.models.formula import RANDOM
 from fetaflow.models.kinds import compile_terms, kind_of
 from fetaflow.models.model import OPERATIONS
 from fetaflow.models.population import Population
+from fetaflow.progress import Pace
 lazy from fetaflow.history.live import LiveNetwork  # NetworkX is slow to import
 
 from .draft import Draft
 from .kernels.bands import band_starts, blank_bands, with_starts
 from .kernels.candidates import LIST
-from .kernels.growing import Schedule, advance, choice_at_hand, refresh_trees
+from .kernels.growing import Mixtures, Schedule, advance_for, choice_at_hand, refresh_effects, refresh_trees
+from .kernels.hub_trees import blank_hub_trees
 from .kernels.network import NOW, REQUEST, Matching, Network, Trees
 from .kernels.node_draws import RANDOM_TERM
 from .mixtures import mixtures
@@ -100,6 +102,7 @@ class Runner:
             draft.roles, self._history.ticks, is_drawn, draft.given, timing, 0, probes, shares, tally
         )
         self._packs: dict[int, tuple[Any, Any]] = {}
+        self._pace = Pace()
         self.is_compiled = Sampler.PYTHON not in self._samplers
         self._network = self._blank_network(needed, matching)
         tables = effect_tables(self._of_effects, population)
@@ -121,6 +124,7 @@ class Runner:
         in_tree, levels = np.flatnonzero(sampler == Sampler.SUM_TREE), tree_levels(nodes)
         state = blank_nodes(nodes, history.directed, len(sampler))
         of_term, sums = np.cumsum(sampler == Sampler.SUM_TREE) - 1, np.zeros((len(in_tree), levels[-1] + 1))
+        hubs = 64 + 8 * len(history) // nodes
         return Network(
             now=np.zeros(1, NOW),
             request=np.zeros(1, REQUEST),
@@ -141,9 +145,11 @@ class Runner:
             tops=np.zeros((0, 0)),
             sampler=sampler,
             trees=Trees(in_tree, of_term, np.zeros(len(in_tree), np.int64), levels, sums),
+            hub_trees=blank_hub_trees(nodes, len(sampler), hubs * ("inner" in needed)),
+            changed=np.zeros(2 ** nodes.bit_length() if "inner" in needed else 1, np.int32),
             ranks=blank_bands(nodes if matching or Sampler.UNIFORM_REJECTION in self._samplers else 0),
             matching=Matching(np.zeros(0, np.int64), np.zeros(0, np.int64), levels, np.zeros(0)),
-            unlinked=np.zeros((64 + 8 * len(history) // nodes, LIST + 1 + math.isqrt(nodes)), np.int32),
+            unlinked=np.zeros((hubs, LIST + 1 + math.isqrt(nodes)), np.int32),
             effect_term=np.cumsum(sampler == Sampler.EFFECTS) - 1,
             rejected=np.zeros(nodes, np.bool_),
             spare_nodes=np.empty(nodes + 2, np.int32),
@@ -177,20 +183,24 @@ class Runner:
 
     def run_to(self, stop: int) -> None:
         for end, formulas in self._periods:
-            while self._row < min(stop, end):
-                network = self._network
-                state = self._packed(network, self._effects, formulas, self._schedule)
-                self._row = advance(*state, self._row, int(min(stop, end)), self._rng)
-                if network.request["is_open"][0]:
-                    network.request[0].answer = self._draw_in_python(network)
-                elif network.now["largest_degree"][0] == (last_degree := network.by_banded.shape[1] - 1):
-                    self._compile(2 * last_degree)
+            for _, span_stop in self._pace.spans(self._row, int(min(stop, end))):
+                while self._row < span_stop:
+                    self._advance(formulas, span_stop)
+
+    def _advance(self, formulas: Mixtures, stop: int) -> None:
+        network, effects = self._network, self._effects if self._of_effects else None
+        state = self._packed(network, effects, formulas, self._schedule)
+        self._row = advance_for(effects is not None)(*state, self._row, stop, self._rng)
+        if network.request["is_open"][0]:
+            network.request[0].answer = self._draw_in_python(network)
+        elif network.now["largest_degree"][0] == (last_degree := network.by_banded.shape[1] - 1):
+            self._compile(2 * last_degree)
 
     def _packed(self, *state: Any) -> list[Any]:
         """Packing can take longer than a step of evolution, so each part is packed once."""
         for place, own in enumerate(state):
             if place not in self._packs or self._packs[place][0] is not own:
-                self._packs[place] = own, packed(own)
+                self._packs[place] = own, None if own is None else packed(own)
         return [pack for _, pack in self._packs.values()]
 
     @cached_property
@@ -214,7 +224,10 @@ class Runner:
         self._compile(self._network.by_banded.shape[1] - 1)
         population = self._population(self._network.by_banded.shape[1] - 1)
         self._effects.tables.numbers[:] = effect_tables(self._of_effects, population).numbers
-        refresh_trees(*self._packed(self._network, self._effects)[:2])
+        refresh_trees(packed(self._network))
+        self._network.hub_trees.owners["node"] = NOBODY  # their sums are of the old weights
+        if self._of_effects:
+            refresh_effects(packed(self._effects), int(self._network.acts.now["admitted"][0]))
         if not self.is_compiled:
             self._live.set_attributes(attributes)
 
