@@ -17,6 +17,7 @@ from event_logs import events
 from matplotlib.figure import Figure
 from measuring import BIN, DATA, ROOT, fresh, in_turn, process, python, real, row, seconds
 from next_links import prediction
+from runaway import runaway
 from sizes import features, interfaces, through_the_api
 from steps import QUICK, SLOW, THREE_TERMS, save, use_every_kernel
 from waits import MODEL_3, longest_waits, waits
@@ -250,6 +251,7 @@ SECTIONS = [
     waits,
     paper,
     growth,
+    runaway,
     evolution,
     verdicts,
     search,

@@ -6,6 +6,7 @@ import numpy as np
 
 from .arrays import Array, read_only
 from .decorators import kernel
+from .pace import Pace
 
 
 class Incidence(NamedTuple):
@@ -22,9 +23,10 @@ NO_LINKS = Incidence(read_only(_NONE), read_only(_NONE), np.zeros(0, np.int64), 
 
 
 def incidence(source: Array, target: Array, nodes: int) -> Incidence:
-    start = np.zeros(nodes + 1, np.int64)
+    start = np.r_[0, 0, touches(source, target, nodes).cumsum(dtype=np.int64)][:-1]
     lists = Incidence(read_only(source), read_only(target), start, np.empty(2 * len(source), np.int32))
-    _fill(lists)
+    for span in Pace().spans(0, len(source)):
+        _fill(lists, *span)
     return lists
 
 
@@ -43,14 +45,10 @@ def _count_ends(source: Array, target: Array, counts: Array) -> None:
 
 
 @kernel
-def _fill(lists: Incidence) -> None:
+def _fill(lists: Incidence, first: int, stop: int) -> None:
+    """`start[node + 1]` is the node's next free place, and so ends as the next node's start."""
     source, target, start, links = lists
-    for link in range(len(source)):
-        start[source[link]] += 1
-        start[target[link]] += 1
-    for node in range(1, len(start)):
-        start[node] += start[node - 1]
-    for link in range(len(source) - 1, -1, -1):
+    for link in range(first, stop):
         for end in (source[link], target[link]):
-            start[end] -= 1
-            links[start[end]] = link
+            links[start[end + 1]] = link
+            start[end + 1] += 1

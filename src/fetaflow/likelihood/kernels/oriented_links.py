@@ -13,6 +13,7 @@ import numpy as np
 from fetaflow.compiled.arrays import Array
 from fetaflow.compiled.decorators import inlined, kernel, wide
 from fetaflow.compiled.graph import blank_keys, fetch_link, link_key, slot_of
+from fetaflow.compiled.pace import Pace
 from fetaflow.compiled.prefetching import prefetch
 
 from .replay import Change
@@ -37,7 +38,12 @@ def orient_links(source: Array, target: Array, touches: Array) -> OrientedLinks:
     far_end, of_row = np.empty((2, len(source)), np.int32)
     start = np.zeros(len(touches) + 2, np.int64)
     links = OrientedLinks(touches, start, far_end, of_row, keys, np.empty(len(keys), np.int32))
-    _number(source, target, links)
+    # A counting sort of the distinct links by owner.
+    for span in Pace().spans(0, len(source)):
+        _count(source, target, links, *span)
+    np.cumsum(start, out=start)
+    for span in Pace().spans(0, len(source)):
+        _number(source, target, links, *span)
     return links._replace(far_end=far_end[: start[-1]])
 
 
@@ -77,17 +83,18 @@ def is_linked(links: OrientedLinks, is_there: Array, tail: int, head: int) -> bo
 
 
 @kernel
-def _number(source: Array, target: Array, links: OrientedLinks) -> None:
-    """A counting sort of the distinct links by owner."""
-    start = links.start
-    for row in range(len(source)):
+def _count(source: Array, target: Array, links: OrientedLinks, first: int, stop: int) -> None:
+    for row in range(first, stop):
         owner, far, slot = _look_up(source, target, links, row)
         if links.keys[slot] == 0:
             links.keys[slot], links.of_slot[slot] = link_key(owner, far), _UNNUMBERED
-            start[owner + 2] += 1
-    for node in range(1, len(start)):
-        start[node] += start[node - 1]
-    for row in range(len(source)):
+            links.start[owner + 2] += 1
+
+
+@kernel
+def _number(source: Array, target: Array, links: OrientedLinks, first: int, stop: int) -> None:
+    start = links.start
+    for row in range(first, stop):
         owner, far, slot = _look_up(source, target, links, row)
         if links.of_slot[slot] == _UNNUMBERED:
             links.of_slot[slot], links.far_end[start[owner + 1]] = start[owner + 1], far
