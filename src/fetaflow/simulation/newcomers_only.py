@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from fetaflow.compiled.events import NEW, Event, is_event
+from fetaflow.compiled.pace import Pace
 from fetaflow.models import Model, Term
 from fetaflow.models.components import Basis
 from fetaflow.models.formula import DEGREE
 from fetaflow.models.kinds import compile_terms
 from fetaflow.models.population import Population
 from fetaflow.models.tables import WEIGHT_RANGE, ExtremeWeightsError, degree_table
-from fetaflow.progress import Pace
 
 from .draft import Draft
 from .kernels.newcomers import (

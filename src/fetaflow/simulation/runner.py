@@ -13,6 +13,7 @@ from fetaflow.compiled.acts import FRESH_LINKS, blank_acts
 from fetaflow.compiled.arrays import Array
 from fetaflow.compiled.events import FIRST, NOBODY, REVERSED, SECOND, is_operation
 from fetaflow.compiled.graph import blank_graph
+from fetaflow.compiled.pace import Pace
 from fetaflow.compiled.packing import packed
 from fetaflow.compiled.sum_tree import tree_levels, tree_of
 from fetaflow.compiled.term_tables import Sampler
@@ -30,7 +31,6 @@ from fetaflow.models.formula import RANDOM
 from fetaflow.models.kinds import compile_terms, kind_of
 from fetaflow.models.model import OPERATIONS
 from fetaflow.models.population import Population
-from fetaflow.progress import Pace
 lazy from fetaflow.history.live import LiveNetwork  # NetworkX is slow to import
 
 from .draft import Draft
