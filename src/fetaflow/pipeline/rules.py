@@ -46,8 +46,8 @@ class Jobs:
         told = {
             name: job[name] for name in ("label", "output", "modules", "code", "components") if name in job
         }
-        # A user's own code could leave something behind in a worker.
-        is_short = job["megabytes"] < UNDER_MEGABYTES and not job["components"]
+        # A user's own code could leave something behind in a worker. A download has no size yet.
+        is_short = job.get("megabytes", UNDER_MEGABYTES) < UNDER_MEGABYTES and not job["components"]
         return json.dumps(told | {"inputs": by_name(input), "is_short": is_short})
 
     def needs(self, name: str) -> Callable:
