@@ -104,7 +104,8 @@ def log2_decay(terms: Terms, term: int, nodes: Nodes, node: int, epoch: int) -> 
     """Of the exponential decay, in the epoch's units."""
     if nodes.last_link[node] < 0 and terms.settings[term].recency_rate:
         return -np.inf
-    stamp = halvings(terms, term, wide(nodes.last_link[node]), wide(nodes.birth[node]))
+    birth = wide(nodes.birth[node]) if terms.settings[term].age_rate else 0  # spares a wait for memory
+    stamp = halvings(terms, term, wide(nodes.last_link[node]), birth)
     if terms.settings[term].activity_power:
         stamp += terms.settings[term].activity_power * np.log2(nodes.activity[term, node])
     return stamp - epoch * HALVINGS_PER_EPOCH

@@ -50,7 +50,8 @@ class DegreeTotals(NamedTuple):
     found: Array
 
     def prepare(self, changes: Changes, change: Change) -> None:
-        prefetch_nodes(self.records, (self.level,), changes, change.row)
+        prefetch_nodes(self.records, changes, change.row)
+        prefetch_nodes(self.level, changes, change.row)
         if not self.newcomers:
             prefetch_lists(self.records, self.lists, self.pushed, changes, change.row)
         if change.acts.rules.waits:

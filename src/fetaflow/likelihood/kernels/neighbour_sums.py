@@ -68,13 +68,11 @@ def is_query(change: Change, choice: Choice) -> bool:
 
 
 @inlined
-def prefetch_nodes(records: Array, by_node: tuple[Array, ...], changes: Changes, row: int) -> None:
-    """Prefetch the records and other values of a later row's ends."""
-    if len(records) >= FITS_CACHE and row + _FAR < len(changes.source):
-        for end in (changes.source[row + _FAR], changes.target[row + _FAR]):
-            prefetch(records, end)
-            for values in by_node:
-                prefetch(values, end)
+def prefetch_nodes(by_node: Array, changes: Changes, row: int) -> None:
+    """Prefetch the values of a later row's ends."""
+    if len(by_node) >= FITS_CACHE and row + _FAR < len(changes.source):
+        prefetch(by_node, changes.source[row + _FAR])
+        prefetch(by_node, changes.target[row + _FAR])
 
 
 @inlined

@@ -86,7 +86,8 @@ class NodeTotals(NamedTuple):
 
     def prepare(self, changes: Changes, change: Change) -> None:
         sums, now, tick = self.sums, self.now[0], changes.tick[change.row]
-        prefetch_nodes(sums.records, (sums.nodes.degree, sums.nodes.last_link), changes, change.row)
+        prefetch_nodes(sums.records, changes, change.row)
+        _prefetch_factors(sums, changes, change.row)
         if not self.newcomers:  # only a newcomer's own lists are read, and they are in the cache
             prefetch_lists(sums.records, sums.lists, sums.records, changes, change.row)
         now.row = change.row
@@ -207,6 +208,25 @@ def _mean_step(times: Array) -> float:
 def ceilings(terms: Terms, largest_degree: Array, arrived: Array, found: Array) -> None:
     for column in range(len(found)):
         found[column] = inverse_ceiling(terms, 0, largest_degree[column], arrived[column])
+
+
+@inlined
+def _prefetch_factors(sums: RunningSums, changes: Changes, row: int) -> None:
+    """Whatever this term's weight depends on."""
+    nodes, settings = sums.nodes, sums.terms.settings[0]
+    prefetch_nodes(nodes.degree, changes, row)
+    prefetch_nodes(nodes.last_link, changes, row)
+    if settings.uses_nodes:
+        prefetch_nodes(sums.terms.by_node[0], changes, row)
+    if settings.activity_power:
+        prefetch_nodes(nodes.activity[0], changes, row)
+    if settings.age_rate:
+        prefetch_nodes(nodes.birth, changes, row)
+    if settings.uses_triangles:
+        prefetch_nodes(nodes.triangles, changes, row)
+    if changes.rules.directed:
+        prefetch_nodes(nodes.in_degree, changes, row)
+        prefetch_nodes(nodes.out_degree, changes, row)
 
 
 @inlined
