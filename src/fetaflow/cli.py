@@ -152,7 +152,8 @@ def _run(args: argparse.Namespace) -> None:
 
     may_run_elsewhere = args.profile or args.executor or args.jobs or "SNAKEMAKE_PROFILE" in os.environ
     is_plain = not (may_run_elsewhere or args.for_snakemake or args.dry_run or args.cfg or args.components)
-    with workers.started(args.cores or os.process_cpu_count() or 1) if is_plain else nullcontext():
+    is_first = is_plain and not (args.out / "report.html").exists()  # a later run may have little to do
+    with workers.started(args.cores or os.process_cpu_count() or 1) if is_first else nullcontext():
         _launch(args)
 
 

@@ -27,6 +27,7 @@ from .kernels.degree_totals import WORDS, degree_totals
 from .kernels.fixed_point import FixedPoint, in_fixed_point
 from .kernels.link_totals import link_totals
 from .kernels.node_totals import ceilings, node_totals
+from .kernels.recorded_totals import recorded_totals
 from .kernels.replay import TOTAL, WEIGHT, Plan, Tracker, blank_chunk, in_chunks
 from .kernels.triangles import NO_TRIANGLES
 from .slots import chunks as in_pieces
@@ -107,6 +108,7 @@ class OperationReplayer:
             triangles, (as_third, most) = choices.triangles, choices.triangle_counts
             population, updates = replace(population, most_triangles=most), updates + as_third
         incidence = choices.incidence if self._sets.plan.removals else NO_LINKS
+        recording = None if self._in_logs else choices.recording(self._operation)
 
         def run(terms: Terms) -> Chunks:
             return self._each_way(
@@ -123,11 +125,13 @@ class OperationReplayer:
 
         def chunks() -> Chunks:
             terms = tables(population)
-            yield from (
-                self._under_linear_decay(terms, run)
-                if terms.settings[0].slope and not self._in_logs
-                else run(terms)
-            )
+            found = recording and recorded_totals(recording, choices.changes, terms, self._sets.size.shape)
+            if found is not None:
+                yield slice(None), found[None]
+            elif terms.settings[0].slope and not self._in_logs:
+                yield from self._under_linear_decay(terms, run)
+            else:
+                yield from run(terms)
 
         return chunks()
 

@@ -28,6 +28,7 @@ from fetaflow.pipeline.rules import is_plain_path
 KEYS = ("experiment", "overrides", "study", "components")
 DEFAULT = "demo"
 CLOCK_SKEW = 60  # seconds by which a file server may be ahead
+_QUICK_RULES = ("all", "await_files", "collect_tables", "publish_results", "find_table")
 AWAITED = f"{cache.WORK}/await_files-{{key}}.done"
 
 
@@ -66,10 +67,15 @@ class Session:
             cache.lock()
             results.refuse_to_overwrite(self.folder)
         tell_causes()
-        if self._workflow.local_exec and workers.WORKERS not in os.environ:
+        if self._workflow.local_exec and workers.WORKERS not in os.environ and self._needs_workers():
             running = ExitStack()
             atexit.register(running.close)
             running.enter_context(workers.started(self._workflow.cores))
+
+    def _needs_workers(self) -> bool:
+        """They take as long to start as one job does."""
+        jobs = self._workflow.dag.needrun_jobs()
+        return not self.experiment.components and sum(job.rule.name not in _QUICK_RULES for job in jobs) > 1
 
     def finish(self) -> None:
         """Python would wait for the scheduler's timers, and then collect every object: over a second."""

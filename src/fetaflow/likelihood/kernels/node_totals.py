@@ -55,10 +55,10 @@ from .running_sums import (
 from .triangles import Triangles
 
 # Compensated sums carry about 30 digits. Those of whole numbers lose none until they run out.
-_TRUSTED = 1e-16
+TRUSTED = 1e-16
 _EXACT_BELOW = 1e26
 _NEGLIGIBLE = 1e-16
-_TINY = 1e-300  # below it, floats lose digits
+TINY = 1e-300  # below it, floats lose digits
 _TIDY = 1e-14  # a pool's low part is folded into its high part once it passes this share
 
 _SLOW, _BY_RECENCY, _BY_AGE = range(3)
@@ -171,7 +171,7 @@ def node_totals(
         changes.rules,
         plan.removals,
     )
-    trusted = 0.0 if are_whole and largest * count < _EXACT_BELOW else _TRUSTED
+    trusted = 0.0 if are_whole and largest * count < _EXACT_BELOW else TRUSTED
     marks, now = np.zeros(count, np.bool_), np.zeros(1, _NOW)
     return NodeTotals(
         sums,
@@ -293,7 +293,7 @@ def _total(tracker: NodeTotals, acts: Acts, choice: Choice, chooser: int, epoch:
             positive, peak = positive + sign * pool.positive, pool.peak
     if positive == 0:
         return 0.0
-    if total[0] + total[1] > tracker.trusted * peak + _TINY or peak == 0:
+    if total[0] + total[1] > tracker.trusted * peak + TINY or peak == 0:
         return total[0] + total[1]
     if among.everyone:
         return _sum_afresh(tracker, acts, choice, chooser, epoch)
