@@ -3,10 +3,11 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
-from histories import SHAPES, random_history, table
+from histories import SHAPES, history_of_acts, random_history, table
 from scipy import stats
 
 import fetaflow as ff
+from fetaflow.compiled.pace import Pace
 
 MIXTURE = "0.3*degree**3 + 0.2*singleton + 0.2*triangle + 0.2*recency(1) + 0.1*common_neighbours"
 
@@ -138,3 +139,13 @@ def test_routeviews_grows_the_papers_statistics(routeviews, reference, name, mod
     # The reference is a mean of 5 seeds, printed in 3 digits.
     allowed = 4 * grown.std() * np.sqrt(1 / 5 + 1 / 10) + 0.005 * expected.abs()
     assert ((grown.mean() - expected).abs() <= allowed).all()
+
+
+@pytest.mark.parametrize("acts", ["link, undirected, drop", "source, directed, keep", "group"])
+@pytest.mark.parametrize("model", ["0.5*degree + 0.5*activity(9, 1.5)", "0.5*jaccard + 0.5*triangle"])
+def test_a_seed_gives_the_same_network_however_the_spans_fall(acts, model, monkeypatch):
+    """Spans go by the clock, so they fall differently on each machine."""
+    history = history_of_acts(acts, 0)
+    whole = ff.grow(model, like=history, seed=0)
+    monkeypatch.setattr(Pace, "spans", lambda _, first, stop: ((row, row + 1) for row in range(first, stop)))
+    pd.testing.assert_frame_equal(ff.grow(model, like=history, seed=0).to_frame(), whole.to_frame())

@@ -74,9 +74,10 @@ def arrays(bundle):
 def redrawn(runner, names, draws):
     """Draw the next change again and again, putting the kernel's state back each time."""
     network, row, names = runner._network, runner._row, names.tolist()
+    trees = network.hub_trees  # they are large, and no single draw here is slow enough to build one
     saved = [
         (array, array.copy())
-        for array in arrays((network, runner._effects))
+        for array in arrays((network._replace(hub_trees=(trees.hubs, trees.owners)), runner._effects))
         if array.flags.writeable and array.size
     ]
     for _ in range(draws):
@@ -85,6 +86,7 @@ def redrawn(runner, names, draws):
         yield names[network.source[row]], names[network.target[row]]
         for array, copy in saved:
             array[...] = copy
+    assert not trees.sums.any()
 
 
 def drawn_links(history, model):
@@ -213,7 +215,9 @@ def test_the_newcomer_loops_draw_two_newcomers_by_the_oracles_law(formula):
 
     def grown_with(first, second, third):
         rows = [*start, (4, first, 1), (4, second, 1), (5, third, 2)]
-        return ff.prepare(table(rows), ties="file", attributes={"fitness": [0.3, 2, 1, 0.5, 1, 1]})
+        return ff.prepare(
+            table(rows), ties="file", acts="link", attributes={"fitness": [0.3, 2, 1, 0.5, 1, 1]}
+        )
 
     model, law = oracle.everywhere((1, oracle.RULES[formula])), {}
     for pair in permutations(range(4), 2):

@@ -48,7 +48,7 @@ def _words(member: Any) -> int:
 class _Packed:
     def __init__(self, contents: tuple[Any, ...]) -> None:
         words: list[int] = []
-        self._numba_type_ = _lay_out(contents, words)
+        self._numba_type_ = _type_of(*_lay_out(contents, words))
         self._kept = contents, np.array(words, np.int64)  # alive for as long as the address is in use
         self.address = self._kept[1].ctypes.data
 
@@ -58,38 +58,31 @@ def packed[Tuple: tuple[Any, ...]](contents: Tuple) -> Tuple:
     return contents if _config.DISABLE_JIT else _Packed(contents)  # type: ignore[return-value]
 
 
-_packed_type = cache(PackedType)
+def _lay_out(value: Any, words: list[int]) -> Any:
+    """Append its words, and return its layout: plain values, which are quicker to hash than numba's types."""
+    if isinstance(value, np.ndarray):
+        words += (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
+        flags = value.flags
+        order = "C" if flags.c_contiguous else "F" if flags.f_contiguous else "A"
+        return np.ndarray, (value.dtype, value.ndim, order, flags.writeable)
+    if isinstance(value, tuple):
+        return type(value), tuple([_lay_out(member, words) for member in value])
+    if isinstance(value, float):
+        words.append(int(np.float64(value).view(np.int64)))
+        return float, ()
+    words.append(int(value))
+    return bool if isinstance(value, bool | np.bool_) else int, ()
 
 
 @cache
-def _array_type(dtype: np.dtype, ndim: int, by_rows: bool, by_columns: bool, writeable: bool) -> Any:
+def _type_of(kind: type, parts: tuple[Any, ...]) -> Any:
     """`numba.typeof` would take longer than many a replay."""
-    layout: Any = "C" if by_rows else "F" if by_columns else "A"
-    return types.Array(numba.from_dtype(dtype), ndim, layout, readonly=not writeable)
-
-
-def _lay_out(value: Any, words: list[int]) -> Any:
-    """Append its words, and return its type."""
-    if isinstance(value, tuple):
-        kind: Any = type(value)
-        return _packed_type(kind, tuple(_lay_out(member, words) for member in value))
-    if isinstance(value, np.ndarray):
-        words += [
-            0,
-            0,
-            value.size,
-            value.itemsize,
-            value.__array_interface__["data"][0],
-            *value.shape,
-            *value.strides,
-        ]
-        flags = value.flags
-        return _array_type(value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable)
-    if isinstance(value, float):
-        words.append(int(np.float64(value).view(np.int64)))
-        return types.float64
-    words.append(int(value))
-    return types.boolean if isinstance(value, bool | np.bool_) else types.int64
+    if kind is np.ndarray:
+        dtype, ndim, order, writeable = parts
+        return types.Array(numba.from_dtype(dtype), ndim, order, readonly=not writeable)
+    if issubclass(kind, tuple):
+        return PackedType(kind, tuple(_type_of(*member) for member in parts))
+    return {float: types.float64, bool: types.boolean, int: types.int64}[kind]
 
 
 @register_model(PackedType)

@@ -32,7 +32,7 @@ from .kernels.triangles import Triangles, find_triangles
 from .slots import change_probabilities, chunks, of_columns, partners
 
 _BYTES_A_TRIANGLE = 4
-_RECORDED_FROM = 20_000  # rows
+_RECORDED_FROM = 5_000  # rows
 _LEFT_OUT_A_ROW = 60  # with more, a replay is as quick
 _MOST_LEFT_OUT = 150_000_000
 
