@@ -35,7 +35,7 @@ def assert_as_replayed(history, texts, most):
     for operation in ("new", "inner"):
         columns = np.isin(whole.sets[operation].rows, sample.sets[operation].rows)
         expected = choice_table(whole, operation, terms)
-        for term, found in choice_table(sample, operation, terms).items():
+        for term, found in choice_table(sample, operation, terms, often=True).items():
             np.testing.assert_allclose(found, expected[term][:, columns], rtol=1e-12, err_msg=str(term))
 
 

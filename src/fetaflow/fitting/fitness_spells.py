@@ -98,7 +98,7 @@ def choice_rates(choices: Choices, term: Term) -> tuple[Array, float]:
         if not (by_fitness := _by_fitness(choices.history, sets)).any():
             return value
         blank = np.ones((1, 1)) if choices.history.directed else sets.blank()
-        for columns, found in replays(choices, operation, [term])[0].chunks:
+        for columns, found in replays(choices, operation, [term], often=True)[0].chunks:
             own, totals = by_fitness[:, columns], found[0, :, TOTAL]
             others = np.broadcast_to(of_columns(blank, columns), own.shape).copy()
             probabilities = np.divide(found[0, :, WEIGHT], totals, out=others, where=own)

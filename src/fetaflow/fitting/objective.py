@@ -168,7 +168,7 @@ class Likelihood:
                 self.table[terms[place]] = np.where(np.isnan(logs), 1 / self.sets.size, np.exp(logs))
         if missing := [term for term in terms if term not in self.table]:
             self._ahead = {}  # frees its memory before more is taken
-            found = choice_table(self.choices, self.operation, [*missing, *also])
+            found = choice_table(self.choices, self.operation, [*missing, *also], often=bool(self.shapes))
             self.table |= {term: found[term] for term in missing}
             self._ahead = {term: found[term] for term in also if term not in missing}
         return [self.table[term] for term in terms]
@@ -349,7 +349,9 @@ class Likelihood:
             some = moves[start : start + _STEPS_AT_ONCE]
             terms = [term for move in some for term in move]
             table = {term: self._ahead.pop(term) for term in terms if term in self._ahead}
-            table |= choice_table(self.choices, self.operation, (term for term in terms if term not in table))
+            table |= choice_table(
+                self.choices, self.operation, (term for term in terms if term not in table), often=True
+            )
             for move in some:
                 yield [table[term].copy() if terms.count(term) > 1 else table.pop(term) for term in move]
 

@@ -103,7 +103,7 @@ def _replay_together(likelihood: Likelihood, peak: Array, place: int, values: Ar
     likelihood.known = {}
     with suppress(ExtremeWeightsError):  # the climb gives such a value an infinite deviance
         terms = [likelihood.term_at(likelihood.owner[place], _with(peak, place, value)) for value in values]
-        likelihood.known = choice_table(likelihood.choices, likelihood.operation, terms)
+        likelihood.known = choice_table(likelihood.choices, likelihood.operation, terms, often=True)
 
 
 def _with(point: Array, place: int, value: float) -> Array:

@@ -34,7 +34,8 @@ from .slots import change_probabilities, chunks, of_columns, partners
 _BYTES_A_TRIANGLE = 4
 _RECORDED_FROM = 5_000  # rows
 _LEFT_OUT_A_ROW = 60  # with more, a replay is as quick
-_MOST_LEFT_OUT = 150_000_000
+_LEFT_OUT_A_CHOICE = 10  # its own record takes as much memory
+_MOST_LEFT_OUT = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Choices(Storable):
         # A copy, so that the choices can be remembered for as long as the original lives, and no longer.
         self.history = history.head(len(history))
         self._ticks = history.ticks
-        self._recordings: dict[str, Recording | None] = {} if most else dict.fromkeys(OPERATIONS)
+        self._recordings: dict[str, Recording | None] = {}
         events, roles, nodes = history.operation, history.roles, history.nodes
         self._roles, self._rules = roles, history.rules
         self._instead = np.zeros((0, 0), np.int32)
@@ -213,12 +214,14 @@ class Choices(Storable):
         return changed
 
     def recording(self, operation: str) -> Recording | None:
-        """One is made where it pays: for a sample of a long history, whose choice sets leave few nodes out."""
+        """One is made where it pays: for a long history, whose choice sets leave few nodes out."""
         if operation not in self._recordings:
             history, sets, found = self.history, self.sets[operation], None
             if len(history) >= _RECORDED_FROM and not (history.removals or self.population.has_turnover):
                 most = self._most_left_out(operation)
-                if most <= min(_LEFT_OUT_A_ROW * len(history), _MOST_LEFT_OUT):
+                if most + _LEFT_OUT_A_CHOICE * sets.size.size <= min(
+                    _LEFT_OUT_A_ROW * len(history), _MOST_LEFT_OUT
+                ):
                     births = np.pad(history.births, (history.founders, 0))
                     assert len(births) == history.nodes
                     found = record_choices(

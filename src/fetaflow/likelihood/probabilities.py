@@ -19,10 +19,12 @@ _HELD_AT_ONCE = 32_000_000  # probabilities
 Table = dict[Term, Array]  # each term's probabilities, by slot and scored change
 
 
-def choice_table(choices: Choices, operation: str, terms: Iterable[Term]) -> Table:
+def choice_table(choices: Choices, operation: str, terms: Iterable[Term], often: bool = False) -> Table:
     size, distinct = choices.sets[operation].size, dict.fromkeys(terms)
     table = {term: 1.0 / size for term in distinct if term == RANDOM or not size.size}
-    return table | _run(choices, size, replays(choices, operation, (t for t in distinct if t not in table)))
+    return table | _run(
+        choices, size, replays(choices, operation, (t for t in distinct if t not in table), often)
+    )
 
 
 class TableInPieces:

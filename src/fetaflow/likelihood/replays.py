@@ -42,9 +42,9 @@ class Replay(NamedTuple):
     is_compiled: bool  # or else it calls a user's Python, which stays in the user's own thread
 
 
-def replays(choices: Choices, operation: str, terms: Iterable[Term]) -> list[Replay]:
-    """The passes that these terms need, the slower first."""
-    replayer, alone = OperationReplayer(choices, operation), []
+def replays(choices: Choices, operation: str, terms: Iterable[Term], often: bool = False) -> list[Replay]:
+    """The passes that these terms need, the slower first. Choices that are scored `often` may be recorded."""
+    replayer, alone = OperationReplayer(choices, operation, often=often), []
     together: list[tuple[Basis, dict[Term, FixedPoint]]] = []
     for term in terms:
         basis = None if choices.population.has_turnover else next(filter(term.goes_by, DEGREES), None)
@@ -67,9 +67,11 @@ def replays(choices: Choices, operation: str, terms: Iterable[Term]) -> list[Rep
     ]
 
 
-def weights_and_totals(choices: Choices, operation: str, term: Term) -> tuple[Array, Array]:
+def weights_and_totals(
+    choices: Choices, operation: str, term: Term, often: bool = False
+) -> tuple[Array, Array]:
     """By slot and scored change: the chosen node's weight, and the total over its choice set."""
-    return _gathered(choices.sets[operation], replays(choices, operation, [term])[0].chunks)
+    return _gathered(choices.sets[operation], replays(choices, operation, [term], often)[0].chunks)
 
 
 def log_weights(choices: Choices, operation: str, term: Term) -> Array:
@@ -92,9 +94,9 @@ class OperationReplayer:
     threads that then run them never work it out twice.
     """
 
-    def __init__(self, choices: Choices, operation: str, in_logs: bool = False) -> None:
+    def __init__(self, choices: Choices, operation: str, in_logs: bool = False, often: bool = False) -> None:
         """`in_logs` has `by_node` give each weight's logarithm, and no totals."""
-        self._in_logs, self._operation = in_logs, operation
+        self._in_logs, self._often, self._operation = in_logs, often, operation
         self._choices, self._sets = choices, choices.sets[operation]
         self.population = choices.population
         self._among = choice_sets(
@@ -108,7 +110,7 @@ class OperationReplayer:
             triangles, (as_third, most) = choices.triangles, choices.triangle_counts
             population, updates = replace(population, most_triangles=most), updates + as_third
         incidence = choices.incidence if self._sets.plan.removals else NO_LINKS
-        recording = None if self._in_logs else choices.recording(self._operation)
+        recording = choices.recording(self._operation) if self._often and not uses_triangles else None
 
         def run(terms: Terms) -> Chunks:
             return self._each_way(

@@ -89,7 +89,7 @@ class Validator:
         self._kept = {key: {own.family for own in terms} for key, terms in kept.items()}
         changes = len(choices.sets[operation].rows)
         self.fitted = np.arange(changes) * min(_STRETCHES, changes) // changes % _FOLD != _FOLD - 1
-        table = choice_table(choices, operation, (candidate.term for candidate in offered))
+        table = choice_table(choices, operation, (candidate.term for candidate in offered), often=True)
         sets = choices.sets[operation]
         self._random = table[RANDOM]
         self.table = {

@@ -128,7 +128,7 @@ class Tuner:
         above = np.zeros((len(self._starts) + 1, math.prod(self._shape)))
         for total, low in zip(above, [0, *self._starts[1:]], strict=False):
             within = Term((*term.factors, Factor("degree_range", (low, np.inf))))
-            total[:] = weights_and_totals(self._choices, self._operation, within)[1].ravel()
+            total[:] = weights_and_totals(self._choices, self._operation, within, often=True)[1].ravel()
         shares = -np.diff(above, axis=0).clip(max=0) / above[0].clip(min=1e-300)
         return shares.astype(np.float32)
 

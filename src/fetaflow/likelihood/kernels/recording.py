@@ -1,6 +1,6 @@
 """What any term of the node needs of a replay, written down once. recorded_totals.py then scores each term.
 
-A search scores hundreds of terms on one sample of a long history, and most of a replay's work is the same for
+A search scores hundreds of terms on the same choices, and most of a replay's work is the same for
 all of them: following the acts, counting degrees, and finding whom each choice set leaves out.
 """
 
