@@ -7,9 +7,9 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 
 # Test workers fill the cores, and a BLAS thread that waits for one spins.
-test test-plain: export OPENBLAS_NUM_THREADS = 1
+test test-slow test-plain: export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: run setup lint test test-install test-plain test-cluster bench
+.PHONY: run setup lint test test-slow test-install test-plain test-cluster bench
 
 run: setup
 	$(BIN)/snakemake --cores $(CORES) --config experiment=$(EXPERIMENT)
@@ -25,7 +25,10 @@ lint: setup
 
 test: lint
 	$(BIN)/python -m compileall -q src  # once, and not in each of the processes that the tests start
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto -m "not slow"
+
+test-slow: setup
+	$(BIN)/pytest --numprocesses auto -m slow
 
 # Builds a wheel, and installs it and a git URL into clean environments.
 test-install: setup

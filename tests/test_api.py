@@ -20,6 +20,7 @@ def test_every_public_function_documents_its_parameters(name):
     assert documented == {own.name for own in inspect.signature(function).parameters.values()} - {"misspelt"}
 
 
+@pytest.mark.slow
 def test_a_type_checker_sees_every_public_name(tmp_path):
     lines = [f"reveal_type(ff.{name})" for name in ff.__all__]
     (tmp_path / "user.py").write_text("\n".join(["import fetaflow as ff", *lines, "ff.fit(1, 'degree')"]))

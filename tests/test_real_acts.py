@@ -19,6 +19,7 @@ def test_acts_are_told_from_the_file(shared_data, file, acts):
     assert ff.prepare(ff.read(shared_data / file)).acts == acts
 
 
+@pytest.mark.slow
 def test_a_coin_flipped_for_each_node_is_seldom_significant(shared_data):
     history, significant = ff.prepare(ff.read(shared_data / "out.opsahl-ucsocial")), 0
     model = {"new": "degree", "inner": 'degree * category("coin")'}

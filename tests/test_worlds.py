@@ -76,7 +76,7 @@ WORLDS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
 @pytest.mark.parametrize("name", WORLDS)
 def test_no_rule_is_found(tmp_path, monkeypatch, name, seed):
     monkeypatch.chdir(tmp_path)

@@ -53,6 +53,7 @@ print(hashes[0])
     assert python(code, installed).endswith("\n7\n")
 
 
+@pytest.mark.slow
 def test_a_compiled_component_of_the_pair_is_one_entry_in_one_file(installed):
     file = installed / "models/kinds/overlap.py"
     entry = """

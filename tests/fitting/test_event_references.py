@@ -25,6 +25,7 @@ def history_of(data, shared_data):
 
 
 @pytest.mark.parametrize("number", range(1, 7))
+@pytest.mark.slow
 def test_the_reference_estimates_are_met(number, shared_data, reference):
     rows = pd.read_csv(reference / "event-estimates.csv").query("model == @number")
     history, effects = (

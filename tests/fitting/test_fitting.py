@@ -81,6 +81,7 @@ def test_a_curves_peak_and_errors_are_those_of_the_numerical_derivatives(truth, 
     assert (found.model_std_error / found.estimate).tolist() == pytest.approx(errors, rel=2e-3)
 
 
+@pytest.mark.slow
 def test_fits_of_200_grown_histories_recover_the_truth_and_their_intervals_cover_it():
     truth = {("new", "singleton", "weight"): 0.2, ("new", "pfp", "delta"): 0.05}
     truth |= {("inner", "singleton", "weight"): 0.1, ("inner", "pfp", "delta"): -0.05}
@@ -252,6 +253,7 @@ def test_a_profile_refits_the_other_shapes():
     assert rows["deviance"].tolist() == pytest.approx(expected, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_interval_of_a_profile_with_two_shapes_covers_the_truth():
     covered = []
     for seed in range(100):

@@ -23,7 +23,8 @@ BY_ARRIVAL = ["rank(0.5)", "degree * age(3)"]
 def played(monkeypatch):
     """For each term that is given a recording, whether it was scored from that."""
     found, totals = [], replays.recorded_totals
-    monkeypatch.setattr("fetaflow.likelihood.choices._RECORDED_FROM", 0)
+    monkeypatch.setattr("fetaflow.likelihood.recordings._FEWEST_ROWS", 0)
+    monkeypatch.setattr("fetaflow.likelihood.recordings._SIZE_A_ROW", 1000)
     monkeypatch.setattr(replays, "recorded_totals", lambda *given: found.append(totals(*given)) or found[-1])
     return found
 

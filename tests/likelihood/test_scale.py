@@ -8,6 +8,7 @@ from fetaflow.likelihood.replays import weights_and_totals
 from fetaflow.models.parser import parse_formula
 
 
+@pytest.mark.slow
 def test_running_totals_equal_fresh_sums_after_ten_million_links():
     history = ff.grow("degree**1.05", nodes=2_500_000, outer={"new": 3, "inner": 1}, seed=0)
     choices = ff.extract_choices(history)

@@ -111,6 +111,7 @@ def test_a_switch_is_found_and_a_model_that_knows_it_scores_best(here):
 @pytest.mark.parametrize(
     ("truth", "times"), [("degree * age(500)", []), ("degree; from 3000: random", [3000])]
 )
+@pytest.mark.slow
 def test_by_default_changes_are_looked_for_in_the_searched_rule(here, truth, times):
     saved(truth, nodes=3000)
     tables = computed(*BARE, "models=[searched]", report=True)

@@ -33,6 +33,7 @@ def write_places_and_links(power, nodes=300, links=2500):
 
 
 @pytest.mark.parametrize("power", [-1.5, 0])
+@pytest.mark.slow
 def test_distance_matters_as_much_as_it_does(here, power):
     write_places_and_links(power)
     found = computed("attributes=places.csv", *QUICK, experiment="distance", file="links.csv")
@@ -43,6 +44,7 @@ def test_distance_matters_as_much_as_it_does(here, power):
     assert (found["contrasts"].lower.item() > 1) == (power != 0)
 
 
+@pytest.mark.slow
 def test_social_evolution_gives_the_reference_estimates(here, shared_data, reference):
     found = computed(f"data_folders=[{shared_data}]", *QUICK, experiment="social_evolution", file=None)
     expected = pd.read_csv(reference / "event-estimates.csv").query("data == 'social-evolution'")

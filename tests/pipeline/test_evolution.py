@@ -18,6 +18,7 @@ RANGES = {  # of KS over five seeds, from a separate implementation of the paper
 }
 
 
+@pytest.mark.slow
 def test_the_decay_experiment_is_the_papers(here):
     tables = computed("evolution.seeds=1", "evolution.points=1", experiment="decay", file=None)
     end = tables["evolution"].query("step == 300")
@@ -98,6 +99,7 @@ def test_a_wrong_name_is_refused_before_any_job(here, setting, message):
     assert not Path(".fetaflow").exists()
 
 
+@pytest.mark.slow
 def test_the_as_experiment_scores_each_deletion_rule(shared_data, here):
     tables = computed(
         "growth=none", "tie_orders=0", "models.searched=random", experiment="as_removals", file=None

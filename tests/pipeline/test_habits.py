@@ -43,7 +43,7 @@ class Fetaflow:
         return fetaflow(self.folder, "run", *settings, "--study", "study", "--cfg")
 
 
-@pytest.fixture(params=[Snakemake, Fetaflow])
+@pytest.fixture(params=[pytest.param(Snakemake, marks=pytest.mark.slow), Fetaflow])
 def start(request, again):
     """Starts Snakemake on the finished study."""
     return request.param(again)

@@ -7,6 +7,7 @@ from pipeline.running import snakemake, table
 PAPERS_NAMES = {"degree": "model 1", "routeviews_model_2": "model 2", "routeviews_model_3": "model 3"}
 
 
+@pytest.mark.slow
 def test_the_paper_experiment_reproduces_tables_4_and_9(shared_data, tmp_path):
     assert (shared_data / "route_net.txt").exists()  # so nothing is downloaded
     overrides = "overrides=[tie_orders=0, changes=null, growth.replicates=20, growth.points=1]"

@@ -143,6 +143,7 @@ def test_a_deleted_result_comes_back_and_a_damaged_entry_is_rebuilt(again, finis
     assert figure.read_bytes() == (finished / figure.relative_to(again)).read_bytes()
 
 
+@pytest.mark.slow
 def test_a_live_run_refuses_another_and_a_killed_one_is_finished_on_one_core(again, finished):
     for name in (".snakemake", "results", *again.glob(f"{cache.WORK}/edges/*/*/pfp")):
         shutil.rmtree(again / name)

@@ -16,6 +16,7 @@ def best(shared_data):
     return ff.search(ff.prepare(ff.read(shared_data / "soc-sign-bitcoinalpha.csv")), holdout=0.2)
 
 
+@pytest.mark.slow
 def test_a_real_networks_rule_is_short_has_intervals_and_keeps_the_gain(best):
     numbers = best.rule.parameters
     assert len(numbers) <= 15 < len(best.parameters)

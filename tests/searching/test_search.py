@@ -86,6 +86,7 @@ def test_homophily_is_found_where_nodes_have_attributes():
 
 
 @pytest.mark.parametrize("acts", ["link", "source"])
+@pytest.mark.slow
 def test_held_out_links_do_not_reach_the_search(demo_data, acts):
     events = ff.prepare(ff.read(demo_data / "collegemsg" / "collegemsg.csv.gz")).to_frame()
     cut = holdout_start(ff.prepare(events, ties="file", acts=acts), 0.2)
@@ -117,6 +118,7 @@ def test_tuning_scores_its_formulas_as_the_engine_does():
 
 
 @pytest.mark.parametrize("name", ["out.opsahl-ucsocial", "soc-sign-bitcoinalpha.csv"])
+@pytest.mark.slow
 def test_real_networks_are_predicted_far_better_than_by_the_papers_components(shared_data, name):
     events = ff.read(shared_data / name)
     history = ff.prepare(events)

@@ -134,6 +134,7 @@ def test_a_component_in_python_is_drawn_by_its_law(last, directed):
 
 
 @pytest.mark.parametrize("last", ["more", "incoming", "inner"])
+@pytest.mark.slow
 def test_grow_draws_a_term_first_and_a_node_within_the_choice_set(last):
     mixture = "0.5*degree**3 + 0.3*singleton + 0.2*triangle"
     model = {"new": "random", "new.2+": mixture, "new.in": "degree", "first": mixture, "second": "degree"}
@@ -153,6 +154,7 @@ def test_grow_draws_a_term_first_and_a_node_within_the_choice_set(last):
     assert_follows(drawn, expected_law(history, expected))
 
 
+@pytest.mark.slow
 def test_a_hub_that_is_linked_to_nearly_all_follows_its_law_through_churn():
     star = ff.prepare(table([(0, leaf, 0) for leaf in range(1, 60)]))
     model = {
@@ -173,6 +175,7 @@ def test_a_node_with_nobody_left_to_link_to_is_not_picked():
     assert_follows(drawn, {frozenset((one, other)): 0.25 for one in (1, 2) for other in (3, 4)})
 
 
+@pytest.mark.slow
 def test_evolution_deletes_by_the_papers_inverse_rule():
     history = small_history("remove", directed=False)
     assert history.operation[-1] == Event.REMOVAL
@@ -210,6 +213,7 @@ NEWCOMER_LOOPS += [
 
 
 @pytest.mark.parametrize("formula", NEWCOMER_LOOPS)
+@pytest.mark.slow
 def test_the_newcomer_loops_draw_two_newcomers_by_the_oracles_law(formula):
     start = [(*link, 0) for link in [(0, 1), (2, 0), (2, 1), (0, 3)]]
 

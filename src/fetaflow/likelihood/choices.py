@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fetaflow.compiled.acts import has_slot, may_repeat
+from fetaflow.compiled.acts import has_slot
 from fetaflow.compiled.arrays import Array
-from fetaflow.compiled.events import REVERSED, SECOND, STARTS_ACT, Event, is_event, is_operation
+from fetaflow.compiled.events import REVERSED, SECOND, Event, is_event, is_operation
 from fetaflow.compiled.graph import Graph, blank_graph
 from fetaflow.compiled.incidence import Incidence, incidence, touches
 from fetaflow.errors import FetaflowError
@@ -25,17 +25,13 @@ from fetaflow.statistics import count_triangles
 from fetaflow.storable import Storable
 
 from .kernels.oriented_links import OrientedLinks, orient_links
-from .kernels.recording import Recording, record_choices
+from .kernels.recording import Recording
 from .kernels.replay import Changes, Plan
 from .kernels.sizes import Sizes, find_sizes
 from .kernels.triangles import Triangles, find_triangles
 from .slots import change_probabilities, chunks, of_columns, partners
 
 _BYTES_A_TRIANGLE = 4
-_RECORDED_FROM = 5_000  # rows
-_LEFT_OUT_A_ROW = 60  # with more, a replay is as quick
-_LEFT_OUT_A_CHOICE = 10  # its own record takes as much memory
-_MOST_LEFT_OUT = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -97,7 +93,7 @@ class Choices(Storable):
         # A copy, so that the choices can be remembered for as long as the original lives, and no longer.
         self.history = history.head(len(history))
         self._ticks = history.ticks
-        self._recordings: dict[str, Recording | None] = {}
+        self.recordings: dict[str, Recording | None] = {}  # see recordings.py
         events, roles, nodes = history.operation, history.roles, history.nodes
         self._roles, self._rules = roles, history.rules
         self._instead = np.zeros((0, 0), np.int32)
@@ -194,7 +190,7 @@ class Choices(Storable):
     def with_chosen(self, nodes: Array) -> Choices:
         """The same choice sets in the same network, but as if these had been chosen, by slot and row."""
         changed = copy(self)
-        changed._instead, changed._recordings = nodes, dict.fromkeys(OPERATIONS)
+        changed._instead, changed.recordings = nodes, dict.fromkeys(OPERATIONS)
         return changed
 
     @property
@@ -212,32 +208,6 @@ class Choices(Storable):
         changed.history = replace(self.history, attributes={**self.history.attributes, name: values})
         changed.population = replace(self.population, attributes=changed.history.attributes)
         return changed
-
-    def recording(self, operation: str) -> Recording | None:
-        """One is made where it pays: for a long history, whose choice sets leave few nodes out."""
-        if operation not in self._recordings:
-            history, sets, found = self.history, self.sets[operation], None
-            if len(history) >= _RECORDED_FROM and not (history.removals or self.population.has_turnover):
-                most = self._most_left_out(operation)
-                if most + _LEFT_OUT_A_CHOICE * sets.size.size <= min(
-                    _LEFT_OUT_A_ROW * len(history), _MOST_LEFT_OUT
-                ):
-                    births = np.pad(history.births, (history.founders, 0))
-                    assert len(births) == history.nodes
-                    found = record_choices(
-                        self.changes, sets.plan.scored, self.incidence, births, sets.size.size, most
-                    )
-            self._recordings[operation] = found
-        return self._recordings[operation]
-
-    def _most_left_out(self, operation: str) -> int:
-        """A choice set lacks its chooser, and either its neighbours or those picked earlier in its act."""
-        sets = self.sets[operation]
-        if not may_repeat(self._rules, operation == "new"):
-            return sets.size.size + int(sets.chooser_degree.sum(dtype=np.int64))
-        starts = np.flatnonzero(self._roles & STARTS_ACT)
-        earlier = sets.rows - starts[np.searchsorted(starts, sets.rows, side="right") - 1]
-        return len(sets.size) * int((earlier + 2).sum())
 
     def blank_graph(self) -> Graph:
         """One with room for the whole history."""

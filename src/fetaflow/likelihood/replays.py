@@ -30,6 +30,7 @@ from .kernels.node_totals import ceilings, node_totals
 from .kernels.recorded_totals import recorded_totals
 from .kernels.replay import TOTAL, WEIGHT, Plan, Tracker, blank_chunk, in_chunks
 from .kernels.triangles import NO_TRIANGLES
+from .recordings import recording_of
 from .slots import chunks as in_pieces
 lazy from .function_totals import FunctionTotals  # NetworkX is slow to import
 
@@ -110,7 +111,7 @@ class OperationReplayer:
             triangles, (as_third, most) = choices.triangles, choices.triangle_counts
             population, updates = replace(population, most_triangles=most), updates + as_third
         incidence = choices.incidence if self._sets.plan.removals else NO_LINKS
-        recording = choices.recording(self._operation) if self._often and not uses_triangles else None
+        recording = recording_of(choices, self._operation) if self._often and not uses_triangles else None
 
         def run(terms: Terms) -> Chunks:
             return self._each_way(
