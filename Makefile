@@ -43,7 +43,7 @@ test-plain: setup
 test-cluster: setup
 	$(BIN)/pytest tests/cluster
 
-# SECTIONS names some, such as growth; features and interfaces run only when named.
+# SECTIONS names some, such as growth; the longest run only when named.
 bench: setup
 	$(UV) sync --frozen --inexact --all-extras --group bench
 	$(BIN)/python tests/benchmarks/run.py $(SECTIONS)

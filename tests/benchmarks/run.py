@@ -14,7 +14,6 @@ import networkit
 import numpy as np
 import peers
 from event_logs import events
-from matplotlib.figure import Figure
 from measuring import BIN, DATA, ROOT, fresh, in_turn, process, python, real, row, seconds
 from next_links import prediction
 from runaway import runaway
@@ -228,24 +227,6 @@ def workflow():
         row("`fetaflow run`, 10,000,000 links, a given model", took, note=f", {peak:,.0f} MB a job")
 
 
-def figure():
-    """The FETA paper's figure 2: run time against links, for a model that is part PFP and part random."""
-    sizes = [10**3, 10**4, 10**5, 10**6, 10**7]
-    times = {"growth": [], "likelihood": []}
-    for links in sizes:
-        history, repeats = grown(PFP_MIXTURE, links, 2, 1), 3 if links < 10**7 else 1
-        times["growth"].append(seconds(lambda n=links: grown(PFP_MIXTURE, n, 2, 1), repeats))
-        times["likelihood"].append(seconds(lambda h=history: ff.evaluate(fresh(h), PFP_MIXTURE), repeats))
-    picture = Figure(figsize=(6.4, 4), layout="constrained")
-    axes = picture.add_subplot(xlabel="links", ylabel="seconds")
-    for (name, own), printed, colour in zip(times.items(), (2631, 53), ("#0072B2", "#D55E00"), strict=True):
-        axes.loglog(sizes, own, "o-", color=colour, label=f"{name}, fetaflow")
-        axes.loglog([10**5], [printed], "s", color=colour, mfc="none", label=f"{name}, as the paper reports")
-    picture.legend(frameon=False, loc="outside upper center", ncols=2)
-    axes.spines[["top", "right"]].set_visible(False)
-    picture.savefig(ROOT / "docs" / "timing.png", dpi=110)
-
-
 LONG = [longest_waits, features, interfaces, lifelike]  # only when named
 SECTIONS = [
     waits,
@@ -261,7 +242,6 @@ SECTIONS = [
     prediction,
     scale,
     workflow,
-    figure,
 ]
 
 if __name__ == "__main__":

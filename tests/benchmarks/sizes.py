@@ -1,4 +1,4 @@
-"""Every feature at each size and on each shape of input. Together, these two take about an hour."""
+"""Every feature at each size and on each shape of input. Together, these two take hours."""
 
 import json
 import subprocess
